@@ -1,0 +1,78 @@
+import type { Json } from "../base/json.js";
+import type { GitWorkspace } from "../git/index.js";
+import type { ProcessOptions, ProcessResult } from "../runner/index.js";
+
+/** A change that may be intended, but that only the user can allow. The run pauses on it before landing. */
+export interface Hold {
+  /** What changed: a test's name or a path. With `reason`, it identifies the hold. */
+  subject: string;
+  reason: string;
+  /** The file concerned, from the repository's root. */
+  path?: string;
+}
+
+/** What a gate found. */
+export interface GateVerdict {
+  passed: boolean;
+  /** One line. */
+  summary?: string;
+  /** The part of the output that explains a red gate. */
+  details?: string;
+  holds?: Hold[];
+  /** Things to know that change no verdict, such as a test that passed only on its rerun. */
+  warnings?: string[];
+}
+
+/** A gate's verdict as a run records it. */
+export interface GateResult extends Required<GateVerdict> {
+  name: string;
+  durationMs: number;
+}
+
+/** The checkout that a gate works in. It holds exactly `commit`, with whatever setup and earlier gates built. */
+export interface GateContext {
+  /** The project's folder in the checkout. */
+  cwd: string;
+  /** The checkout as a repository. Its paths start at the root, which may be above `cwd`. */
+  repo: GitWorkspace;
+  /** The commit that the change started from. */
+  base: string;
+  /** The commit under judgement. */
+  commit: string;
+  /** The user's own checkout, which no gate may read code from. */
+  userDir: string;
+  strict: boolean;
+  signal: AbortSignal;
+  /** Runs a command in `cwd`: a string through `sh -c`, an array as it is. */
+  run(command: string | readonly string[], options?: ProcessOptions): Promise<ProcessResult>;
+}
+
+/** A new test file that shows a fault. */
+export interface Reproduction {
+  /** From the repository's root. */
+  path: string;
+  content: string;
+}
+
+/** What running a reproduction showed. It is `not-run` unless the report shows that its tests ran. */
+export interface ReproductionResult {
+  outcome: "failed" | "passed" | "not-run";
+  details: string;
+}
+
+/** A check on a commit, made by code. */
+export interface Gate {
+  /** The gate's command and settings. A recorded result is not reused once this differs. */
+  readonly config?: Json;
+  /**
+   * Runs once on the base, before any worker, and throws if the gate cannot work there.
+   * `value` is stored and handed to `check`; `warnings` are shown at once.
+   */
+  baseline?(context: GateContext): Promise<{ value: Json; warnings?: string[] }>;
+  check(context: GateContext, baseline: Json): GateVerdict | boolean | Promise<GateVerdict | boolean>;
+  /** Runs each reproduction on the commit, one result each. It leaves none of their files behind. */
+  reproduce?(context: GateContext, reproductions: readonly Reproduction[]): Promise<ReproductionResult[]>;
+}
+
+/** A gate, or just its `check` function. */
+export type GateLike = Gate | ((context: GateContext) => ReturnType<Gate["check"]>);

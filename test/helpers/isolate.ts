@@ -1,0 +1,23 @@
+// Every test file starts with an empty home and without the machine's keys, git settings or state.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+
+const KEPT = /^(PATH|LANG|LC_ALL|CI|NODE_ENV|PYENV_\w+|VITEST\w*|TEST_\w+)$/;
+
+const machineTmp = tmpdir();
+const root = realpathSync(mkdtempSync(join(machineTmp, "adversarial-test-")));
+for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
+for (const dir of ["home", "tmp"]) mkdirSync(join(root, dir));
+Object.assign(process.env, {
+  HOME: join(root, "home"),
+  TMPDIR: join(root, "tmp"),
+  ADVERSARIAL_STATE_DIR: join(root, "state"),
+  GIT_CONFIG_NOSYSTEM: "1",
+});
+
+afterAll(() => {
+  process.env.TMPDIR = machineTmp;
+  rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+});

@@ -1,0 +1,24 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const src = fileURLToPath(new URL("src", import.meta.url));
+
+export const shared = {
+  resolve: {
+    alias: [
+      { find: /^adversarial-kit$/, replacement: `${src}/index.ts` },
+      { find: /^adversarial-kit\/(\w+)$/, replacement: `${src}/$1/index.ts` },
+    ],
+  },
+  test: { setupFiles: ["test/helpers/isolate.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+};
+
+export default defineConfig({
+  ...shared,
+  test: {
+    ...shared.test,
+    include: ["test/**/*.test.ts"],
+    // Each of these has a script of its own, because it installs programs or takes minutes.
+    exclude: ["test/{agents,temporal,bench,crash,package,browser}/**", "**/node_modules/**", "**/fixtures/**"],
+  },
+});

@@ -46,6 +46,9 @@ export interface AdapterInvocation {
   files?: Record<string, string>;
 }
 
+/** What a CLI printed. With `truncated`, the middle of a stream was cut out. */
+export type AdapterOutput = Pick<ProcessResult, "stdout" | "stderr" | "exitCode"> & { truncated?: boolean };
+
 /** Teaches the registry one agent CLI. Every method is pure: the registry starts the process. */
 export interface Adapter {
   /** What `cli:` says in a config. */
@@ -55,7 +58,7 @@ export interface Adapter {
   family?: string;
   invoke(request: AdapterRequest): AdapterInvocation;
   /** Reads a process that has ended. Several CLIs exit 0 on failure, so success must be seen in the output. */
-  parse(output: Pick<ProcessResult, "stdout" | "stderr" | "exitCode">): AdapterReply;
+  parse(output: AdapterOutput): AdapterReply;
   /** Whether this line of stdout ends the turn. A CLI that lingers after it, or sleeps out a limit, is stopped. */
   isLastLine?(line: string): boolean;
   /** What the worker is doing, in a few words, if this line of stdout says so. */

@@ -1,0 +1,65 @@
+import type { Adapter } from "../adapter.js";
+import { at, eventOf, listAt, readEvents, stringAt, total } from "./events.js";
+import { fitsInArgument, option, promptWithPersona } from "./invocation.js";
+import { answer, failed, toolActivity, unfinished } from "./reply.js";
+
+/** A JSON string is a TOML string, but for DEL and lone surrogates. */
+function setting(key: string, value: string | undefined): string[] {
+  const text = value?.replace(/\p{Surrogate}|\x7f/gu, "\uFFFD");
+  return option("-c", text && `${key}=${JSON.stringify(text)}`);
+}
+
+export const codex: Adapter = {
+  name: "codex",
+  program: "codex",
+  family: "openai",
+
+  invoke(request) {
+    const { prompt, persona, writes, model, effort, args } = request;
+    const asSetting = fitsInArgument(persona);
+    return {
+      args: [
+        ...["exec", "--json", "--skip-git-repo-check", "-s", writes ? "workspace-write" : "read-only"],
+        ...setting("approval_policy", "never"),
+        // Otherwise it waits for the network without end.
+        ...["-c", "features.unbounded_connection_retries=false"],
+        ...option("-m", model),
+        ...setting("model_reasoning_effort", effort),
+        ...setting("developer_instructions", asSetting ? persona : undefined),
+        ...args,
+      ],
+      input: asSetting ? prompt : promptWithPersona(request),
+    };
+  },
+
+  parse(output) {
+    const { events } = readEvents(output);
+    const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
+    if (end?.type === "turn.failed") return failed(stringAt(end, "error.message"));
+    if (!end) {
+      // Runs that carry on have error events too, so one counts only when the turn never ended.
+      const error = events.findLast((event) => event.type === "error");
+      return error ? failed(stringAt(error, "message")) : unfinished(output);
+    }
+    const message = events.findLast((e) => e.type === "item.completed" && at(e, "item.type") === "agent_message");
+    const usage = {
+      inputTokens: total([end], "usage.input_tokens"),
+      outputTokens: total([end], "usage.output_tokens"),
+    };
+    return { ...answer(stringAt(message, "item.text")), usage };
+  },
+
+  isLastLine(line) {
+    const event = eventOf(line);
+    // After a 429 it sleeps in silence for as long as the server asks, which can be hours.
+    if (event?.type === "error") return /^Reconnecting.*(status:? 429|waiting for network)/.test(String(event.message));
+    return event?.type === "turn.completed" || event?.type === "turn.failed";
+  },
+
+  activity(line) {
+    const event = eventOf(line);
+    if (event?.type !== "item.started") return undefined;
+    if (at(event, "item.type") === "file_change") return toolActivity("edit", listAt(event, "item.changes")[0]);
+    return at(event, "item.type") === "command_execution" ? toolActivity("run", event.item) : undefined;
+  },
+};

@@ -1,0 +1,43 @@
+import type { Adapter } from "../adapter.js";
+import { at, eventOf, numberAt, readEvents, stringAt } from "./events.js";
+import { option, promptWithPersona } from "./invocation.js";
+import { answer, failed, toolActivity, unfinished } from "./reply.js";
+
+const READ = ["--deny-tool=write", "--deny-tool=shell", "--disable-builtin-mcps"];
+
+export const copilot: Adapter = {
+  name: "copilot",
+  program: "copilot",
+
+  invoke(request) {
+    const { writes, model, effort, args } = request;
+    return {
+      args: [
+        ...["--output-format", "json", "--no-ask-user", "--no-auto-update", "--allow-all-tools"],
+        ...(writes ? [] : READ),
+        ...option("--model", model),
+        ...option("--reasoning-effort", effort),
+        ...args,
+      ],
+      // Its own way is an agent file, which would have to go in the user's home or the checkout.
+      input: promptWithPersona(request),
+    };
+  },
+
+  parse(output) {
+    const { events } = readEvents(output);
+    const result = events.findLast((event) => event.type === "result");
+    const last = events.findLast(({ type }) => type === "assistant.message" || type === "session.error");
+    if (last?.type === "session.error")
+      return failed(stringAt(last, "data.message"), numberAt(last, "data.statusCode"));
+    return result?.exitCode === 0 ? answer(stringAt(last, "data.content")) : unfinished(output);
+  },
+
+  isLastLine: (line) => eventOf(line)?.type === "result",
+
+  activity(line) {
+    const event = eventOf(line);
+    if (event?.type !== "tool.execution_start") return undefined;
+    return toolActivity(stringAt(event, "data.toolName"), at(event, "data.arguments"));
+  },
+};

@@ -1,0 +1,92 @@
+import { AdversarialError } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
+import type { Adapter, AdapterOutput, AdapterReply, AdapterRequest } from "../adapter.js";
+import { classifyFailure } from "./classify.js";
+import { at, type CliEvent, eventOf, numberAt, readEvents, stringAt, total } from "./events.js";
+import { option, promptWithPersona } from "./invocation.js";
+import { answer, toolActivity, transient, unfinished } from "./reply.js";
+
+// The built-in "plan" agent writes through its shell, so a reader gets an agent of its own.
+const READER = "adversarial-reader";
+const READER_AGENT = { mode: "primary", permission: { "*": "deny", read: "allow", grep: "allow", glob: "allow" } };
+
+/** The user's inline config, if any, with ours added. */
+function inlineConfig({ env }: AdapterRequest): string {
+  const own = eventOf(env.OPENCODE_CONFIG_CONTENT?.trim() || "{}");
+  if (!own) {
+    const advice = "Remove its comments and trailing commas, or put it in a file named by OPENCODE_CONFIG.";
+    throw new AdversarialError("invalid-config", `OPENCODE_CONFIG_CONTENT is not a plain JSON object. ${advice}`);
+  }
+  const section = (key: string) => (isRecord(own[key]) ? own[key] : {});
+  return JSON.stringify({
+    ...own,
+    // A prompt that is too long would be compacted and sent again without end.
+    compaction: { ...section("compaction"), auto: false },
+    agent: { ...section("agent"), [READER]: READER_AGENT },
+  });
+}
+
+function failureOf(error: unknown): AdapterReply {
+  const wait = stringAt(error, "data.responseHeaders.retry-after");
+  const message = `${stringAt(error, "name")}: ${stringAt(error, "data.message") ?? "no reason given"}`;
+  const status = numberAt(error, "data.statusCode");
+  const failure = classifyFailure(wait ? `${message} (retry-after: ${wait})` : message, { status });
+  return failure.kind === "other" && at(error, "data.isRetryable") ? transient(failure.message) : { failure };
+}
+
+/** There is no final event: a good run is one that exits 0 straight after a step that stopped by itself. */
+function replyOf(events: CliEvent[], whole: boolean, output: AdapterOutput): AdapterReply {
+  const error = events.findLast((event) => event.type === "error");
+  if (error) return failureOf(error.error);
+  if (at(events.at(-1), "part.reason") !== "stop" || output.exitCode !== 0) return unfinished(output);
+  const start = events.findLastIndex((event) => event.type === "step_start");
+  if (start < 0 && !whole) return transient("The start of the answer is missing from the worker's output.");
+  const parts = events.slice(start + 1).filter((event) => event.type === "text" && !at(event, "part.synthetic"));
+  return answer(parts.map((event) => stringAt(event, "part.text") ?? "").join("\n"));
+}
+
+export const opencode: Adapter = {
+  name: "opencode",
+  program: "opencode",
+
+  invoke(request) {
+    const { writes, cwd, model, effort, args } = request;
+    return {
+      args: [
+        // --title saves a model request. Without --dir it works in $PWD, wherever it was started.
+        ...["run", "--format", "json", "--title", "adversarial-kit", "--dir", cwd],
+        ...(writes ? ["--auto"] : ["--pure", "--agent", READER]),
+        ...option("-m", model),
+        ...option("--variant", effort),
+        ...args,
+      ],
+      // An agent's `prompt` would replace the system prompt, and with it the guidance on tools.
+      input: promptWithPersona(request),
+      env: { OPENCODE_CONFIG_CONTENT: inlineConfig(request), ...(!writes && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }) },
+    };
+  },
+
+  parse(output) {
+    const { events, whole } = readEvents(output);
+    const steps = whole ? events.filter((event) => event.type === "step_finish").map((event) => event.part) : [];
+    const usage = {
+      inputTokens: total(steps, "tokens.input", "tokens.cache.read", "tokens.cache.write"),
+      outputTokens: total(steps, "tokens.output", "tokens.reasoning"),
+      // It reports 0 for a model whose price it does not know.
+      costUsd: total(steps, "cost") || null,
+    };
+    return { ...replyOf(events, whole, output), usage };
+  },
+
+  isLastLine(line) {
+    const event = eventOf(line);
+    // A stream that ends with no finish reason is requested again without end.
+    return event?.type === "error" || (event?.type === "step_finish" && at(event, "part.reason") === "unknown");
+  },
+
+  activity(line) {
+    const event = eventOf(line);
+    if (event?.type !== "tool_use") return undefined;
+    return toolActivity(stringAt(event, "part.tool"), at(event, "part.state.input"));
+  },
+};

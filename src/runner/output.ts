@@ -1,0 +1,65 @@
+import { setImmediate } from "node:timers/promises";
+import { Capture } from "./capture.js";
+import type { Settings } from "./settings.js";
+
+/** Both streams of a worker, and the caller's callbacks on them. */
+export class Output {
+  readonly stdout: Capture;
+  readonly stderr: Capture;
+  lastLineAt: number | undefined;
+  /** What a callback threw. It is held until the tree is gone. */
+  failure: { error: unknown } | undefined;
+  readonly #settings: Settings;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    const { onLine, isLastLine } = settings;
+    this.stdout = new Capture("stdout", settings, (onLine ?? isLastLine) && ((line) => this.#tell(line, "stdout")));
+    try {
+      this.stderr = new Capture("stderr", settings, onLine && ((line) => this.#tell(line, "stderr")));
+    } catch (error) {
+      this.stdout.close();
+      throw error;
+    }
+  }
+
+  /** Takes in a bounded amount of new output, and says whether there was any. */
+  pump(): boolean {
+    const printed = this.stdout.pump();
+    return this.stderr.pump() || printed;
+  }
+
+  /** Reads the rest. Once `hurry` holds, it reads only what the result keeps, so that a backlog delays no deadline. */
+  async finish(hurry: () => boolean): Promise<{ stdout: string; stderr: string; truncated: boolean }> {
+    for (const capture of [this.stdout, this.stderr]) {
+      for (let chunks = 1; ; chunks++) {
+        if (hurry()) capture.skipToEnd();
+        if (!capture.pump() || !capture.hasBacklog) break;
+        if (chunks % 4 === 0) await setImmediate();
+      }
+    }
+    const stdout = this.stdout.finish();
+    const stderr = this.stderr.finish();
+    if (this.failure) throw this.failure.error;
+    return { stdout: stdout.text, stderr: stderr.text, truncated: stdout.truncated || stderr.truncated };
+  }
+
+  close(): void {
+    this.stdout.close();
+    this.stderr.close();
+  }
+
+  #tell(line: string, stream: "stdout" | "stderr"): void {
+    if (this.failure) return;
+    const fail = (error: unknown): void => {
+      this.failure ??= { error };
+    };
+    try {
+      const returned: unknown = this.#settings.onLine?.(line, stream);
+      if (returned instanceof Promise) returned.catch(fail);
+      if (stream === "stdout" && this.#settings.isLastLine?.(line)) this.lastLineAt ??= performance.now();
+    } catch (error) {
+      fail(error);
+    }
+  }
+}

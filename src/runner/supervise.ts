@@ -1,0 +1,69 @@
+import { setImmediate } from "node:timers/promises";
+import type { Output } from "./output.js";
+import type { Settings } from "./settings.js";
+import type { ProcessTree } from "./tree.js";
+import type { ProcessResult } from "./types.js";
+import type { Worker } from "./worker.js";
+
+const POLL_MS = 20;
+const MAX_SAMPLE_MS = 5000;
+
+type Outcome = ProcessResult["outcome"];
+
+/** Tells whether a tree has neither printed nor computed for `limitMs`. */
+function idleWatch(tree: ProcessTree, limitMs: number): (printed: boolean) => Promise<boolean> {
+  let activeAt = performance.now();
+  let sampledAt = activeAt;
+  let lastCpu = "";
+  return async (printed) => {
+    const now = performance.now();
+    if (printed) activeAt = now;
+    if (limitMs === Infinity || now - Math.max(activeAt, sampledAt) < Math.min(limitMs / 4, MAX_SAMPLE_MS))
+      return false;
+    const members = await tree.members();
+    const cpu = members.map((row) => `${row.pid}:${row.cpu}`).join();
+    // A process that waits for a core on a busy machine is working too.
+    if (cpu !== lastCpu || members.some((row) => row.runnable)) activeAt = now;
+    lastCpu = cpu;
+    sampledAt = now;
+    return now - activeAt >= limitMs;
+  };
+}
+
+export function isAborted({ signals }: Settings): boolean {
+  return signals.some((signal) => signal.aborted);
+}
+
+/**
+ * Follows the output until the worker exits or has to be stopped. The limits are compared with the clock and are not
+ * timers, which cannot count past 2^31 ms.
+ */
+export async function supervise(
+  worker: Worker,
+  tree: ProcessTree,
+  output: Output,
+  settings: Settings,
+): Promise<Outcome> {
+  const isIdle = idleWatch(tree, settings.idleTimeoutMs);
+  const reasonToStop = async (printed: boolean): Promise<Outcome | undefined> => {
+    const now = performance.now();
+    const overdue = now - worker.spawnedAt >= settings.timeoutMs;
+    if (isAborted(settings) || output.failure) return "aborted";
+    if (output.lastLineAt !== undefined) {
+      return overdue || now - output.lastLineAt >= settings.exitGraceMs ? "exited" : undefined;
+    }
+    if (overdue) return "timeout";
+    return (await isIdle(printed)) ? "stalled" : undefined;
+  };
+  await worker.pause(POLL_MS);
+  while (!worker.exit) {
+    const printed = output.pump();
+    const reason = await reasonToStop(printed);
+    // After the event loop was held up, timers fire before the news of an exit that came in time.
+    if (reason || printed) await setImmediate();
+    if (worker.exit) break;
+    if (reason) return reason;
+    if (!output.stdout.hasBacklog && !output.stderr.hasBacklog) await worker.pause(POLL_MS);
+  }
+  return "exited";
+}

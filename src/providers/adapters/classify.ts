@@ -16,7 +16,7 @@ const WORDING: readonly (readonly [Kind, RegExp])[] = [
   ["rate-limit", /(quota|limit).{0,120}per[ -]?(minute|second)|not your usage limit/i],
   [
     "quota",
-    /insufficient[_ ](quota|credits?|balance|funds)|(exceeded|exhausted|reached|out of|no).{0,30}\bquota|\bquota.{0,20}(exceeded|exhausted|reached|reset)|usage[_ ]limit|hit your.{0,20} limit|(hour|daily|weekly|monthly|session|spend(ing)?) limit|credit balance|out of (credits|extra usage)|billing_error|payment required/i,
+    /insufficient[_ ](quota|credits?|balance|funds)|(exceeded|exhausted|reached|out of|no).{0,30}\bquota|(?<!disk )\bquota.{0,20}(exceeded|exhausted|reached|reset)|usage[_ ]limit|hit your.{0,20} limit|(hour|daily|weekly|monthly|session|spend(ing)?) limit|credit balance|out of (credits|extra usage)|billing_error|payment required/i,
   ],
   ["rate-limit", /rate[_ -]?limit|too many requests|resource[_ ](has been )?exhausted/i],
   [
@@ -30,7 +30,7 @@ const WORDING: readonly (readonly [Kind, RegExp])[] = [
 ];
 
 /** A number counts as a status only where it is called one: a stack trace is full of numbers. */
-const STATUS = /(?:^|\b(?:status(?:[_ ]?code)?|HTTP(?:\/[\d.]+)?|error|code)[ :="(]{1,4})([45]\d\d)\b/i;
+const STATUS = /(?:^(?=\d{3}(?::|$))|\b(?:status(?:[_ ]?code)?|HTTP(?:\/[\d.]+)?|error|code)[ :="(]{1,4})([45]\d\d)\b/i;
 
 function kindOfStatus(status: number): Kind {
   if (status === 401 || status === 403) return "auth";

@@ -4,7 +4,7 @@ const LONGEST_WAIT_MS = 32 * DAY_MS;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 const CUE =
-  /\b(?:try again|retry(?:[- ]?after|delay)?|resets?(?:_at)?|limit reached\|)[\s"':=]*(?:(?:in|after|at|on) )?/gi;
+  /\b(?:try again|retry(?:[- ]?after|delay| in| at)|resets?(?:_at)?|limit reached\|)[\s"':=]*(?:(?:in|after|at|on) )?/gi;
 const SPAN =
   /(\d+(?:\.\d+)?) ?(ms|millisecond|second|sec|minute|min|hour|hr|day|[smhd])s?(?![a-z])(?:,? (?:and )?)?/giy;
 const CLOCK =

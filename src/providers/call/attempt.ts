@@ -1,0 +1,124 @@
+import { abortedError, isAdversarialError, messageOf } from "../../base/errors.js";
+import type { Logger } from "../../base/logger.js";
+import { oneLine } from "../../base/text.js";
+import type { Adapter, WorkerFailure } from "../adapter.js";
+import { MAX_DURATION_MS } from "../config/duration.js";
+import { findAdapter } from "../config/parse-provider.js";
+import type { Provider } from "../provider.js";
+import { completeUsage } from "../usage.js";
+import { runFunction } from "../workers/function.js";
+import { type Job, type Outcome, STOPPED, withPersona } from "../workers/job.js";
+import { runProcess } from "../workers/process.js";
+import { transcript } from "./transcript.js";
+import type { Attempt, CallOptions } from "./types.js";
+
+const DEFAULT_TIMEOUT_MS = 60 * 60_000;
+
+/** What every attempt of a call shares. */
+export interface Call {
+  role: string;
+  prompt: string;
+  cwd: string;
+  options: CallOptions;
+  adapters: readonly Adapter[];
+  logger: Logger;
+  /** Gives a function that masks the secrets as they are now. */
+  redactor(): (text: string) => string;
+}
+
+export interface AttemptResult {
+  attempt: Attempt;
+  text: string;
+  /** The reason that `accept` gave. */
+  refusal?: string;
+  timedOut?: boolean;
+}
+
+/** Runs the worker. An error of `onActivity` stops it, and is the abort reason of the job's signal. */
+async function work(provider: Provider, job: Job, adapters: readonly Adapter[]): Promise<Outcome> {
+  if (job.signal.aborted) return { failure: STOPPED };
+  try {
+    const adapter = provider.cli === undefined ? undefined : findAdapter(provider.cli, adapters);
+    const outcome = await (provider.fn ? runFunction(provider.fn, job) : runProcess(provider, adapter, job));
+    if (!("text" in outcome) || job.writes || outcome.text.trim() !== "") return outcome;
+    return { ...outcome, failure: { kind: "transient", message: "Its reply was empty." } };
+  } catch (error) {
+    if (isAdversarialError(error, "aborted")) return { failure: STOPPED };
+    return { failure: { kind: "other", message: `It could not be started: ${messageOf(error)}` } };
+  }
+}
+
+/** Starts one worker, between the caller's hooks. */
+export async function makeAttempt(provider: Provider, prompt: string, call: Call): Promise<AttemptResult> {
+  const { options } = call;
+  const identity = { provider: provider.name, family: provider.family };
+  await options.beforeAttempt?.({ ...identity });
+  if (options.signal?.aborted) throw abortedError(options.signal);
+
+  const redact = call.redactor();
+  const stop = new AbortController();
+  // Errors that end the call. They are held back until `afterAttempt` has been told what the attempt used.
+  const thrown: unknown[] = [];
+  let isWorking = true;
+  const job: Job = {
+    prompt,
+    persona: options.persona,
+    cwd: call.cwd,
+    writes: options.writes ?? false,
+    role: options.roleName ?? call.role,
+    runId: options.runId,
+    callId: options.callId,
+    timeoutMs: Math.min(provider.timeoutMs ?? options.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_DURATION_MS),
+    signal: stop.signal,
+    runner: options.runner,
+    redact,
+    onActivity(text) {
+      try {
+        if (isWorking && thrown.length === 0 && text.trim()) options.onActivity?.(oneLine(redact(text).slice(0, 4000)));
+      } catch (error) {
+        thrown.push(error);
+        stop.abort(error);
+      }
+    },
+  };
+  const keep = transcript(options.outputDir);
+  await keep({ "prompt.md": redact(withPersona(job)) });
+
+  const onAbort = (): void => stop.abort(options.signal?.reason);
+  if (options.signal?.aborted) onAbort();
+  options.signal?.addEventListener("abort", onAbort);
+  const started = performance.now();
+  const outcome = await work(provider, job, call.adapters);
+  const durationMs = Math.round(performance.now() - started);
+  isWorking = false;
+  options.signal?.removeEventListener("abort", onAbort);
+  if (options.signal?.aborted) thrown.push(abortedError(options.signal));
+
+  const text = "text" in outcome ? redact(outcome.text) : "";
+  let failure: WorkerFailure | null = "failure" in outcome ? outcome.failure : null;
+  let refusal: string | undefined;
+  try {
+    await keep({ "stdout.txt": redact(outcome.stdout ?? ""), "stderr.txt": outcome.stderr ?? "" });
+    if (!failure && thrown.length === 0) refusal = await options.accept?.(text);
+  } catch (error) {
+    thrown.push(error);
+  }
+  if (typeof refusal === "string") failure = { kind: "other", message: `Its reply was refused: ${refusal}` };
+  else refusal = undefined;
+  if (thrown.length > 0) failure ??= { kind: "other", message: messageOf(thrown[0]) };
+  failure &&= { ...failure, message: oneLine(redact(failure.message), 1000) };
+
+  const attempt = { ...identity, durationMs, usage: completeUsage(outcome.usage, provider.price), failure };
+  call.logger[failure ? "warn" : "debug"](
+    { role: job.role, ...attempt },
+    failure ? "attempt failed" : "attempt answered",
+  );
+  try {
+    await options.afterAttempt?.(structuredClone(attempt));
+    await keep({ "attempt.json": `${JSON.stringify(attempt, null, 2)}\n` });
+  } catch (error) {
+    thrown.push(error);
+  }
+  if (thrown.length > 0) throw thrown[0];
+  return { attempt, text, refusal, timedOut: outcome.timedOut };
+}

@@ -1,0 +1,102 @@
+import { abortedError } from "../../base/errors.js";
+import type { Provider, RetryPolicy } from "../provider.js";
+import { type Call, makeAttempt } from "./attempt.js";
+import { type Availability, isLimit, waitUntil } from "./availability.js";
+import { withBackoff } from "./backoff.js";
+import { afterFailure, chainError, type Standing } from "./standing.js";
+import type { Attempt, Reply } from "./types.js";
+
+const askAgain = (prompt: string, refusal: string): string =>
+  `${prompt}\n\nYour previous reply was refused: ${refusal}\nAnswer again in full, with that put right.`;
+
+/** Takes one call down its chain of providers, pass after pass, until one answers or all are spent. */
+export class Fallback {
+  readonly #attempts: Attempt[] = [];
+  readonly #chain: Standing[];
+
+  /** `problems` says why a provider cannot start, for those that cannot. */
+  constructor(
+    providers: readonly Provider[],
+    problems: ReadonlyMap<Provider, Error>,
+    private readonly call: Call,
+    private readonly policy: RetryPolicy,
+    private readonly availability: Availability,
+  ) {
+    this.#chain = providers.map((provider) => {
+      const problem = problems.get(provider);
+      const failure = problem && ({ kind: "other", message: problem.message } as const);
+      return { provider, attempts: 0, timedOut: false, ...this.#fresh(provider), spent: Boolean(problem), failure };
+    });
+  }
+
+  async run(): Promise<Reply> {
+    const { signal, waitForLimits } = this.call.options;
+    for (;;) {
+      const reply = await withBackoff(() => this.#pass(), { delayMs: this.policy.retryDelayMs, signal });
+      if (reply) return reply;
+      const limited = this.#chain.filter(({ failure }) => isLimit(failure));
+      if (!waitForLimits || limited.length === 0)
+        throw chainError(this.call.role, this.#chain, this.#resumeAt(limited));
+      await this.#wait(Math.min(...limited.map(({ provider }) => this.availability.limitOf(provider)?.until ?? 0)));
+      for (const standing of limited) Object.assign(standing, this.#fresh(standing.provider));
+    }
+  }
+
+  #fresh(provider: Provider): Pick<Standing, "retriesLeft" | "spent"> {
+    return { retriesLeft: provider.retries ?? this.policy.retries, spent: false };
+  }
+
+  #resumeAt(limited: readonly Standing[]): string | undefined {
+    const resets = limited.flatMap(({ provider }) => this.availability.resetOf(provider) ?? []);
+    return resets.length > 0 ? new Date(Math.min(...resets)).toISOString() : undefined;
+  }
+
+  /** Those that can be asked now or after a short wait. One that was limited of late goes last. */
+  #candidates(): Standing[] {
+    const horizon = Date.now() + this.policy.maxWaitMs;
+    const rank = ({ provider }: Standing): number => Number(this.availability.limitOf(provider) !== undefined);
+    return this.#chain
+      .filter(({ provider, spent }) => !spent && (this.availability.resetOf(provider) ?? 0) <= horizon)
+      .sort((a, b) => rank(a) - rank(b));
+  }
+
+  async #pass(): Promise<Reply | "again" | undefined> {
+    const candidates = this.#candidates();
+    const resets = candidates.map(({ provider }) => this.availability.resetOf(provider) ?? 0);
+    if (candidates.length > 0) await this.#wait(Math.min(...resets));
+    for (const standing of candidates) {
+      const reply = await this.availability.withRoom(standing.provider, this.call.options.signal, () =>
+        this.#ask(standing),
+      );
+      if (reply) return reply;
+    }
+    for (const standing of this.#chain) {
+      const limit = this.availability.limitOf(standing.provider);
+      if (limit?.stated && !standing.spent) standing.failure = limit.failure;
+    }
+    return this.#candidates().length > 0 ? "again" : undefined;
+  }
+
+  async #ask(standing: Standing): Promise<Reply | undefined> {
+    const { provider, refusal } = standing;
+    const { prompt, options } = this.call;
+    if (options.signal?.aborted) throw abortedError(options.signal);
+    // Looked at only now, because another call may have hit the limit while this one stood in the queue.
+    if (this.availability.resetOf(provider) !== undefined) return undefined;
+    const result = await makeAttempt(provider, refusal === undefined ? prompt : askAgain(prompt, refusal), this.call);
+    const { failure, family, usage } = result.attempt;
+    this.#attempts.push(result.attempt);
+    this.availability.note(provider, failure, this.policy.cooldownMs);
+    if (!failure) return { text: result.text, provider: provider.name, family, usage, attempts: this.#attempts };
+    Object.assign(standing, afterFailure(standing, result, failure));
+    return result.refusal !== undefined && !standing.spent ? this.#ask(standing) : undefined;
+  }
+
+  async #wait(until: number): Promise<void> {
+    if (until <= Date.now()) return;
+    const time = new Date(until).toISOString();
+    this.call.logger.info({ role: this.call.role, until: time }, "waiting for a limit to end");
+    this.call.options.onActivity?.(`Waiting for a limit to end at ${time}`);
+    await waitUntil(until, this.call.options.signal);
+  }
+}

@@ -1,0 +1,155 @@
+import { basename } from "node:path";
+import { messageOf } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
+import { suggest } from "../../base/suggest.js";
+import { splitWords } from "../../runner/index.js";
+import type { Adapter } from "../adapter.js";
+import { adapterOfProgram, familyName, inferFamily, modelArgument } from "../family.js";
+import type { Provider } from "../provider.js";
+import { expand } from "../references.js";
+import { literalSecrets } from "../secrets.js";
+import { durationMs } from "./duration.js";
+import { expandHome, pinArgument, pinCommand, pinProgram, scriptIndex } from "./paths.js";
+import type { Place } from "./place.js";
+import { priceSchema, providerSchema, UNUSED_PROVIDER_KEYS } from "./schemas.js";
+import type { Price, ProviderFunction } from "./types.js";
+
+export interface ParseContext {
+  /** Where relative paths start. */
+  baseDir: string;
+  adapters: readonly Adapter[];
+}
+
+/** A provider that may have no name yet. */
+export type Draft = Omit<Provider, "name"> & { alias?: string };
+
+type Options = ReturnType<ReturnType<typeof providerSchema>["parse"]> & { fn?: ProviderFunction; alias?: string };
+
+const CLI_ONLY = ["program", "effort", "args"];
+const PROCESS_ONLY = ["env", "allowEnv", "wrapper", "idleTimeout"];
+
+let schema: ReturnType<typeof providerSchema> | undefined;
+
+export const isFunction = (value: unknown): value is ProviderFunction => typeof value === "function";
+
+export const findAdapter = (name: string, adapters: readonly Adapter[]): Adapter | undefined =>
+  adapters.find((adapter) => adapter.name.toLowerCase() === name.toLowerCase());
+
+export function warnUnused(keys: Map<string, Place>, unused: readonly string[]): void {
+  for (const key of unused) keys.get(key)?.warn(`"${key}" is not used. Limits are read from a worker's own output.`);
+}
+
+function wordsOf(value: string | string[] | undefined, place: Place): string[] {
+  try {
+    return typeof value === "string" ? splitWords(value) : (value ?? []);
+  } catch (error) {
+    return place.fail(`${place.label}: ${messageOf(error)}`);
+  }
+}
+
+function readPrice(place: Place): Price {
+  const price = place.read(priceSchema());
+  const tokenPrices = [price.input, price.output].filter((amount) => amount !== undefined).length;
+  if (tokenPrices === 2 || (tokenPrices === 0 && price.attempt !== undefined)) return price;
+  return place.fail(`${place.label} needs both "input" and "output" (dollars for a million tokens), or "attempt".`);
+}
+
+function readOptions(place: Place): { options: Options; keys: Map<string, Place> } {
+  schema ??= providerSchema();
+  const keys = place.keys([...Object.keys(schema.shape), "fn", "alias", "command", ...UNUSED_PROVIDER_KEYS]);
+  warnUnused(keys, UNUSED_PROVIDER_KEYS);
+  const kinds = ["cli", "cmd", "command", "fn"].filter((key) => keys.has(key));
+  if (kinds.length === 0) place.fail(`${place.label} needs "cli" (an agent CLI) or "cmd" (any command).`);
+  if (kinds.length > 1) place.fail(`${place.label} has both "${kinds[0]}" and "${kinds[1]}". Keep one.`);
+  for (const key of keys.has("cli") ? [] : CLI_ONLY) keys.get(key)?.fail(`"${key}" works only together with "cli".`);
+  for (const key of keys.has("fn") ? PROCESS_ONLY : []) keys.get(key)?.fail(`"${key}" does not apply to a function.`);
+  const [command, fn, alias] = [keys.get("command"), keys.get("fn"), keys.get("alias")];
+  if (command) keys.set("cmd", command);
+  const options: Options = place.read(schema, keys);
+  if (fn) options.fn = isFunction(fn.value) ? fn.value : fn.expected("a function");
+  if (alias) options.alias = (typeof alias.value === "string" && alias.value.trim()) || alias.expected("a name");
+  return { options, keys };
+}
+
+/** Builds a provider from checked options. `at` gives the place to blame for one of them. */
+export function draftProvider(
+  options: Options,
+  at: (key: string) => Place | undefined,
+  place: Place,
+  context: ParseContext,
+): Draft {
+  const { baseDir, adapters } = context;
+  const words = (key: "cmd" | "args" | "wrapper"): string[] => wordsOf(options[key], at(key) ?? place);
+  let command = pinCommand(words("cmd"), baseDir);
+  let adapter = adapterOfProgram(command[0] ?? "", adapters);
+  if (options.cli !== undefined) {
+    adapter = findAdapter(options.cli, adapters) ?? unknownCli(options.cli, at("cli") ?? place, adapters);
+    const args = words("args").map((word) => pinArgument(word, baseDir));
+    command = [pinProgram(options.program ?? adapter.program, baseDir), ...args];
+  } else if (!options.fn && !command[0]) {
+    place.fail(`${place.label} has an empty command.`);
+  } else if (adapter && command.length === 1) {
+    place.warn(`${place.label} runs ${adapter.program} as a plain command. Did you mean { cli: ${adapter.name} }?`);
+  }
+  const model = options.model ?? (adapter && modelArgument(command));
+  const pricePlace = at("price");
+  const draft: Draft = {
+    alias: options.alias,
+    family: options.family ? familyName(options.family) : inferFamily(model && expand(model, process.env), adapter),
+    cli: options.cli && adapter?.name,
+    fn: options.fn,
+    command,
+    wrapper: pinCommand(words("wrapper"), baseDir),
+    env: Object.fromEntries(Object.entries(options.env ?? {}).map(([name, value]) => [name, expandHome(value)])),
+    allowEnv: options.allowEnv?.flatMap((names) => names.split(/[\s,]+/)),
+    model: options.model,
+    effort: options.effort,
+    timeoutMs: durationMs(options.timeout ?? ""),
+    idleTimeoutMs: durationMs(options.idleTimeout ?? ""),
+    concurrency: options.concurrency,
+    retries: options.retries,
+    price: pricePlace && readPrice(pricePlace),
+  };
+  review(draft, at("env") ?? place, place);
+  return draft;
+}
+
+function unknownCli(cli: string, place: Place, adapters: readonly Adapter[]): never {
+  const names = adapters.map(({ name }) => name);
+  const advice = suggest(cli, names) || ` The known ones are ${names.join(", ")}. Use "cmd" for any other command.`;
+  return place.fail(`there is no adapter for the CLI "${cli}".${advice}`);
+}
+
+function review(draft: Draft, envPlace: Place, place: Place): void {
+  if (/^\w+=/.test(draft.command[0] ?? "")) {
+    place.fail(`${place.label} starts with a variable, but no shell runs it. Put the variable under "env".`);
+  }
+  if (Object.keys(draft.env).some((name) => !/^[^=\s]+$/.test(name))) {
+    envPlace.fail(`${envPlace.label} has a name with a space or "=" in it. Write NAME: value.`);
+  }
+  if ([...draft.command, ...draft.wrapper, ...Object.values(draft.env)].some((text) => text.includes("\0"))) {
+    place.fail(`${place.label} holds a NUL character, which no program can be given.`);
+  }
+  for (const { key, isVariable } of literalSecrets({ ...draft, name: "" })) {
+    (isVariable ? envPlace : place).warn(
+      `${key || "an argument"} looks like a secret, so runs do not record it and a resume needs the config again. ` +
+        `Refer to a variable instead, as \${NAME}.`,
+    );
+  }
+}
+
+export function parseProvider(place: Place, context: ParseContext): Draft {
+  const { value } = place;
+  if (isFunction(value)) return draftProvider({ fn: value }, () => undefined, place, context);
+  if (typeof value === "string") return draftProvider({ cmd: value }, () => undefined, place, context);
+  if (!isRecord(value)) return place.expected('a command, or a mapping with "cli" or "cmd"');
+  const { options, keys } = readOptions(place);
+  return draftProvider(options, (key) => keys.get(key), place, context);
+}
+
+/** A name for a provider that is defined in place. */
+export function nameOf({ alias, cli, model, command }: Draft, role: string): string {
+  if (alias) return alias;
+  if (cli) return model ? `${cli}:${model}` : cli;
+  return basename(command[Math.max(0, scriptIndex(command))] ?? role);
+}

@@ -1,0 +1,55 @@
+// A worker runs in a checkout that a builder can edit. A relative path to its own code would let the builder
+// rewrite its reviewer, so such paths are pinned to the config's folder when the config is read.
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, resolve } from "node:path";
+
+const INTERPRETER = /^(node(js)?|tsx|ts-node|deno|bun|python[\d.]*|uv|(ba|da|z)?sh|ruby|perl|php|pwsh)$/;
+const SCRIPT = /^[^\s-][^\s]*\.([cm]?[jt]s|py|sh|rb|pl|php|ps1)$/;
+/** These start with `/`, a reference or `{workdir}`, and so say where they are. */
+const ANCHORED = /^(\/|\$\{|\{workdir\})/;
+
+export const expandHome = (word: string): string => word.replace(/^~(?=\/|$)/, () => homedir());
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function pinProgram(program: string, baseDir: string): string {
+  const path = expandHome(program);
+  return path.includes("/") && !ANCHORED.test(path) ? resolve(baseDir, path) : path;
+}
+
+/** Pins `./file` and `--option=./file` if that file is there. Folders stay relative: they mean the checkout's. */
+export function pinArgument(word: string, baseDir: string): string {
+  const option = /^--?[\w-]+=/.exec(word)?.[0] ?? "";
+  const value = expandHome(word.slice(option.length));
+  return option + (/^\.\.?\//.test(value) && isFile(resolve(baseDir, value)) ? resolve(baseDir, value) : value);
+}
+
+/** The position of the script in `node agent.mjs` or `uv run agent.py`, or -1. */
+export function scriptIndex(words: readonly string[]): number {
+  const interpreter = words.findIndex((word) => INTERPRETER.test(basename(word)));
+  if (interpreter < 0) return -1;
+  for (const [index, word] of words.entries()) {
+    if (index <= interpreter) continue;
+    if (/^(-[cemp]|-lc|--eval|--print)$/.test(word)) return -1;
+    if (word.startsWith("-") || word === "run" || /^(-r|--import|--require)$/.test(words[index - 1] ?? "")) continue;
+    return index;
+  }
+  return -1;
+}
+
+export function pinCommand(words: readonly string[], baseDir: string): string[] {
+  const script = scriptIndex(words);
+  return words.map((word, index) => {
+    if (index === 0) return pinProgram(word, baseDir);
+    if (index !== script || ANCHORED.test(word)) return pinArgument(word, baseDir);
+    const path = resolve(baseDir, expandHome(word));
+    return SCRIPT.test(word) || isFile(path) ? path : word;
+  });
+}

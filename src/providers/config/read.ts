@@ -1,0 +1,96 @@
+import { stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Document } from "yaml";
+import { AdversarialError, isAdversarialError, messageOf } from "../../base/errors.js";
+import { oneLine, readTextFile } from "../../base/text.js";
+import { expandHome } from "./paths.js";
+import type { Path, Source } from "./place.js";
+
+const MAX_CONFIG_BYTES = 256 * 1024;
+const EXTENSIONS = ["yaml", "yml", "json"];
+
+const exists = (path: string): Promise<boolean> => stat(path).then(Boolean, () => false);
+
+/** `cwd` and its parents up to the root of its repository. A config above that is somebody else's. */
+async function projectFolders(cwd: string): Promise<string[]> {
+  const folders: string[] = [];
+  for (let dir = cwd; !folders.includes(dir); dir = dirname(dir)) {
+    folders.push(dir);
+    if (await exists(join(dir, ".git"))) return folders;
+  }
+  return [cwd];
+}
+
+export async function discoverConfig(cwd: string): Promise<string> {
+  const named = process.env.ADVERSARIAL_PROVIDER_CONFIG?.trim();
+  if (named) {
+    const file = resolve(cwd, expandHome(named));
+    if (await exists(file)) return file;
+    throw new AdversarialError("invalid-config", `ADVERSARIAL_PROVIDER_CONFIG names ${file}, which does not exist.`);
+  }
+  const homes = new Set([process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), join(homedir(), ".config")]);
+  const stems = [
+    ...(await projectFolders(cwd)).map((dir) => join(dir, "adversarial")),
+    ...[...homes].map((dir) => join(dir, "adversarial", "providers")),
+  ];
+  for (const file of stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))) {
+    if (await exists(file)) return file;
+  }
+  const looked = stems.map((stem) => `${stem}.yaml`).join(", ");
+  throw new AdversarialError(
+    "invalid-config",
+    `No provider config was found. ADVERSARIAL_PROVIDER_CONFIG is not set, and none of these exists: ${looked}. ` +
+      "Create one, or name a file with --provider-config.",
+  );
+}
+
+/** Where the deepest part of `path` that is written out starts: a merged key has no line of its own. */
+function offsetOf(yaml: typeof import("yaml"), document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    if (yaml.isAlias(node)) node = node.resolve(document);
+    const pair = yaml.isMap(node) ? node.items.find(({ key }) => String(key) === step) : undefined;
+    const item = yaml.isSeq(node) ? node.items[Number(step)] : undefined;
+    const start = pair?.key ?? item;
+    if (!yaml.isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : item;
+  }
+  return offset;
+}
+
+async function readConfigText(file: string): Promise<string> {
+  try {
+    const text = await readTextFile(file, "provider config", MAX_CONFIG_BYTES);
+    // Text pasted from a web page is indented with no-break spaces, which YAML would read as part of a key.
+    return text.replace(/[\u00A0\u202F]/g, " ");
+  } catch (cause) {
+    if (!isAdversarialError(cause, "invalid-input")) throw cause;
+    throw new AdversarialError("invalid-config", cause.message, { cause });
+  }
+}
+
+/** Reads YAML, and so JSON too. Errors quote no line of the file, since one may hold a secret. */
+export async function readConfig(file: string): Promise<{ value: unknown; locate: Source["locate"] }> {
+  const [yaml, text] = await Promise.all([import("yaml"), readConfigText(file)]);
+  const lineCounter = new yaml.LineCounter();
+  const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line || 1}`;
+  const documents = yaml.parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "silent" });
+  for (const problem of documents.flatMap(({ errors, warnings }) => [...errors, ...warnings])) {
+    const message = `${at(problem.pos[0])}: this is not valid YAML or JSON. ${oneLine(problem.message)}.`;
+    throw new AdversarialError("invalid-config", message);
+  }
+  const [document, second] = documents.filter(({ contents }) => (yaml.isScalar(contents) ? contents.value : contents));
+  if (!document)
+    throw new AdversarialError("invalid-config", `${file}:1: the config is empty. Add a "roles:" section.`);
+  if (second) {
+    throw new AdversarialError("invalid-config", `${at(second.range[0])}: a second document starts here. Keep one.`);
+  }
+  try {
+    return { value: document.toJS(), locate: (path) => at(offsetOf(yaml, document, path)) };
+  } catch (cause) {
+    throw new AdversarialError("invalid-config", `${file}: ${oneLine(messageOf(cause))}.`, { cause });
+  }
+}

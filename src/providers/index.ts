@@ -1,0 +1,14 @@
+export type { Adapter, AdapterInvocation, AdapterReply, AdapterRequest, Usage, WorkerFailure } from "./adapter.js";
+export { builtInAdapters, classifyFailure } from "./adapters/index.js";
+export type { Attempt, CallOptions, ProviderIdentity, Reply } from "./call/types.js";
+export type { ProjectDefaults } from "./config/defaults.js";
+export { parseDuration } from "./config/duration.js";
+export type {
+  ProviderConfig,
+  ProviderContext,
+  ProviderDefinition,
+  ProviderFunction,
+  RoleProviders,
+} from "./config/types.js";
+export type { DetectedCli, DetectOptions } from "./detect.js";
+export { ProviderRegistry, type RegistryOptions } from "./registry.js";

@@ -1,0 +1,100 @@
+import { familyOfModel } from "./family.js";
+import type { Provider } from "./provider.js";
+import { referencesIn } from "./references.js";
+
+export const MASK = "[redacted]";
+
+const SECRET_NAME =
+  /(key|token|secret|passw(or)?d|passphrase|credentials?|cookie|(?<![a-z])(auth(orization)?|pass|pat))(?![a-z])/i;
+/** These say where a secret is or what kind it is, and do not hold it. */
+const ABOUT_A_SECRET = /[-_](file|path|dir|sock|type|mode|method|name|env|url|helper|limit)$/i;
+const HARMLESS_NAME =
+  /^(USER(NAME)?|LOGNAME|HOST(NAME)?|LANG|LC_\w+|TERM|TZ|ADVERSARIAL_\w+|\w*(MODEL|REGION|BRANCH))$/;
+const KEY_SHAPE = /(?<![\w-])(sk-|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|xai-|gsk_|hf_|AIza|AKIA|eyJ)[\w.-]{12,}/;
+const LOGIN_IN_URL = /:\/\/[^\s/:@]*:[^\s/@]+@|[?&][\w-]*(key|token|secret)=[^\s&]|\b(Bearer|Basic) [\w.~+/=-]{8,}/i;
+
+const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
+const isPath = (value: string): boolean => /^(~|\.{0,2})\/[\w.@/: -]*$/.test(value);
+/** Masking a plain word or a small number would damage replies, and would hide next to nothing. */
+const isMaskable = (value: string): boolean => value.length >= 6 && !/^([A-Za-z][a-z]{0,10}|\d{1,9})$/.test(value);
+const hasSecretShape = (value: string): boolean => KEY_SHAPE.test(value) || LOGIN_IN_URL.test(value);
+
+function looksRandom(value: string, minLength: number): boolean {
+  if (value.length < minLength || /\s|:\/\//.test(value) || isPath(value) || familyOfModel(value)) return false;
+  return /\d/.test(value) && /[a-z]/i.test(value);
+}
+
+/** A value of a provider, with the variable or option that it is given to. */
+export interface Setting {
+  key: string;
+  value: string;
+  isVariable: boolean;
+}
+
+export function settingsOf({ env, wrapper, command, model, effort }: Provider): Setting[] {
+  const words = [...wrapper, ...command, model ?? "", effort ?? ""];
+  const ofWords = words.map((word, index) => {
+    const [, key, value = ""] = /^([\w.-]+)(?:=|: )(.*)$/s.exec(word) ?? [];
+    const option = word.startsWith("-") ? undefined : /^--[\w-]+$/.exec(words[index - 1] ?? "")?.[0];
+    return { key: key ?? option ?? "", value: key ? value : word, isVariable: false };
+  });
+  return [...Object.entries(env).map(([key, value]) => ({ key, value, isVariable: true })), ...ofWords];
+}
+
+/** The values that the config spells out although they look like secrets. */
+export function literalSecrets(provider: Provider): Setting[] {
+  return settingsOf(provider).filter(({ key, value, isVariable }) => {
+    const literal = value.replace(/\$\{\w+(?::-([^}]*))?\}/g, "$1");
+    if (hasSecretShape(literal)) return true;
+    if (literal !== value && !isMaskable(literal.replace(/^\w+ $/, ""))) return false;
+    if (isSecretName(key)) return !/^(|\d{1,2}|true|false)$/.test(literal) && !isPath(literal);
+    return isVariable && !HARMLESS_NAME.test(key) && looksRandom(literal, 16);
+  });
+}
+
+/** Every value to keep out of logs and replies. It reads `env` anew each time, as an attempt does. */
+export function secretValues(providers: Iterable<Provider>, env: NodeJS.ProcessEnv): string[] {
+  // An agent CLI takes its key from the environment without any reference, and may echo it in an error.
+  const found = Object.entries(env).flatMap(([name, value = ""]) =>
+    isSecretName(name) && looksRandom(value, 16) ? [value] : [],
+  );
+  for (const provider of providers) {
+    found.push(...literalSecrets(provider).map(({ value }) => value));
+    for (const setting of settingsOf(provider)) {
+      for (const { name } of referencesIn(setting.value)) {
+        const value = env[name]?.trim() ?? "";
+        const named = (isSecretName(name) || isSecretName(setting.key)) && !(isPath(value) && value.length < 32);
+        const opaque = looksRandom(value, 8) || (/^[^\s/]{16,}$/.test(value) && !familyOfModel(value));
+        if (named || hasSecretShape(value) || (opaque && !HARMLESS_NAME.test(name))) found.push(value);
+      }
+    }
+  }
+  return found.filter(isMaskable);
+}
+
+/** Masks each secret as it is, and as it stands in JSON and in a URL. */
+export function maskSecrets(secrets: readonly string[]): (text: string) => string {
+  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), urlEncoded(secret)]);
+  // The longest goes first, or a secret that holds another would be left half visible.
+  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+}
+
+const urlEncoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
+
+/** A copy of a provider without its literal secrets. */
+export function withoutLiteralSecrets(provider: Provider): Provider {
+  const secrets = literalSecrets(provider);
+  if (secrets.length === 0) return provider;
+  const hide = (text: string): string =>
+    secrets.reduce((rest, { value }) => (rest.endsWith(value) ? rest.slice(0, -value.length) + MASK : rest), text);
+  return {
+    ...provider,
+    command: provider.command.map(hide),
+    wrapper: provider.wrapper.map(hide),
+    env: Object.fromEntries(Object.entries(provider.env).map(([name, value]) => [name, hide(value)])),
+    model: provider.model && hide(provider.model),
+    effort: provider.effort && hide(provider.effort),
+    missing: "secret",
+  };
+}

@@ -1,0 +1,31 @@
+import type { Runner } from "../../runner/index.js";
+import type { AdapterReply, WorkerFailure } from "../adapter.js";
+
+/** What one worker is asked to do. */
+export interface Job {
+  prompt: string;
+  persona: string | undefined;
+  cwd: string;
+  writes: boolean;
+  role: string;
+  runId: string | undefined;
+  callId: string | undefined;
+  timeoutMs: number;
+  signal: AbortSignal;
+  runner: Runner | undefined;
+  redact(text: string): string;
+  onActivity(text: string): void;
+}
+
+/** How a worker ended. */
+export type Outcome = AdapterReply & { timedOut?: boolean; stdout?: string; stderr?: string };
+
+export const withPersona = ({ persona, prompt }: Pick<Job, "persona" | "prompt">): string =>
+  persona ? `${persona}\n\n${prompt}` : prompt;
+
+export const STOPPED: WorkerFailure = { kind: "other", message: "The call was stopped." };
+
+export const lateFailure = (ms: number): WorkerFailure => ({
+  kind: "transient",
+  message: `It timed out: no reply within ${ms / 1000} s.`,
+});

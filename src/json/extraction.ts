@@ -6,5 +6,4 @@ export type ExtractionFailure = "none" | "truncated" | "ambiguous" | "invalid" |
  * `message` is written to be sent back to the model.
  */
 export type Extraction<T = unknown> =
-  | { ok: true; value: T; repairs: string[] }
-  | { ok: false; reason: ExtractionFailure; message: string };
+  { ok: true; value: T; repairs: string[] } | { ok: false; reason: ExtractionFailure; message: string };

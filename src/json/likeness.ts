@@ -1,0 +1,58 @@
+import { isRecord } from "../base/json.js";
+import { isContainer, type Piece } from "./piece.js";
+
+const KEY = /([\p{L}\p{N}_$-]{1,80})\\?["'”’]?\s{0,4}:/gu;
+const PLACEHOLDER =
+  /^(?:<[\w ,.'|/-]{1,80}>|\.\.\.|…|string|number|integer|boolean|[\w-]{1,40}(?: ?\| ?[\w-]{1,40}){1,20})$/;
+const TYPE_NOTATION = /:\s*(?:string|number|integer|int|float|bool|boolean|str|<[\w |]+>)\s*[,;}\n]|["']\s?\|\s?["']/;
+const PROSE_BRACKETS = /^[{[]\s*(?:\d{1,3}(?:,\s?\d{1,3})?)?\s*[\]}]$/;
+
+export const kindOf = (value: unknown): string =>
+  Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+
+/** The keys that say what a value is about: its own, those of its elements, or those that a JSON Schema describes. */
+export function ownKeys(value: unknown): Set<string> {
+  const holders = Array.isArray(value) ? value : [value, isJsonSchema(value) ? value.properties : undefined];
+  return new Set(holders.flatMap((holder) => (isRecord(holder) ? Object.keys(holder) : [])).map(fold));
+}
+
+const fold = (key: string): string => key.toLowerCase().replace(/[_-]/g, "");
+
+/** How many of `keys` are in a piece, at any depth, even if it is broken. */
+export function sharedKeys(text: string, { start, end, value }: Piece, keys: Set<string>): number {
+  const written = Array.from(text.slice(start, end).matchAll(KEY), ([, key = ""]) => fold(key));
+  const all = new Set([...written, ...(isRecord(value) ? Object.keys(value).map(fold) : [])]);
+  return [...all].filter((key) => keys.has(key)).length;
+}
+
+export function isJsonSchema(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value)) return false;
+  if (typeof value.$schema === "string" && value.$schema.includes("json-schema.org")) return true;
+  return (value.type === "object" && isRecord(value.properties)) || (value.type === "array" && isRecord(value.items));
+}
+
+function stringsOf(value: unknown, key = ""): { key: string; text: string }[] {
+  if (typeof value === "string") return [{ key, text: value }];
+  if (!isContainer(value)) return [];
+  return Object.entries(value).flatMap(([name, item]) => stringsOf(item, Array.isArray(value) ? key : name));
+}
+
+/** Whether a piece is a form with blanks. One odd string is not enough, unless the piece was introduced as a format. */
+export function isTemplate(text: string, piece: Piece, announced: boolean, fits: boolean): boolean {
+  if (piece.value === undefined) {
+    const source = text.slice(piece.start, piece.end);
+    return TYPE_NOTATION.test(source) || (announced && /\.\.\.|…/.test(source));
+  }
+  const strings = stringsOf(piece.value);
+  const blanks = strings.filter(({ text }) => PLACEHOLDER.test(text));
+  if (blanks.length === 0 || (!announced && blanks.length < strings.length && blanks.length < 3)) return false;
+  if (!fits) return announced || blanks.length * 2 > strings.length;
+  // Type names, alternatives and markup are real data too often, as in { "type": "string" } or { "tag": "<div>" }.
+  const named = blanks.some(({ key, text }) => text === `<${key}>` || /^<\w+ [\w ]+>$/.test(text));
+  return blanks.length * 2 >= strings.length && (announced || named);
+}
+
+/** `{}`, `[]` and `[1]` inside a sentence are code or footnotes far more often than answers. */
+export function isProseBracket(text: string, { start, end, place }: Piece): boolean {
+  return place !== "block" && end - start < 12 && PROSE_BRACKETS.test(text.slice(start, end));
+}

@@ -1,0 +1,54 @@
+import type { Json } from "../base/json.js";
+import { brokenExtent, isFragment } from "./broken.js";
+import { Cursor, matchEnd } from "./cursor.js";
+import { readValue, TOO_DEEP } from "./parser.js";
+import { isContainer, type Piece, placeOf, startsLine } from "./piece.js";
+
+/** What stands at one place of a reply. `noise` is prose, which was looked at as far as `readTo`. */
+export type Reading =
+  { kind: "piece"; piece: Piece } | { kind: "noise"; readTo: number } | { kind: "cut" | "too-deep" };
+
+const SCALAR_END = /\.?(?:\*\*|`)?\.?[ \t\r]*(?:\n|$|```|~~~|<\/)/y;
+const ENCODED_START = /"\s*[{[]/y;
+
+export function readContainer(text: string, start: number, leadStart: number): Reading {
+  const cursor = new Cursor(text, start);
+  const value = readValue(cursor);
+  const { at, repairs, problem } = cursor;
+  if (value !== undefined) {
+    const piece: Piece = { start, end: at, leadStart, place: placeOf(text, start, at), repairs };
+    if (isFragment(text, start, at)) piece.problem = { what: "its brackets or quotes do not match", at };
+    else piece.value = value;
+    return { kind: "piece", piece };
+  }
+  if (problem === TOO_DEEP) return { kind: "too-deep" };
+  if (at >= text.length && /^it is cut|was expected$/.test(problem)) return { kind: "cut" };
+  if (!cursor.committed) return { kind: "noise", readTo: at };
+  const { end, unclosed } = brokenExtent(text, start, at);
+  if (unclosed && end === text.length && startsLine(text, start)) return { kind: "cut" };
+  const place = placeOf(text, start, end);
+  return { kind: "piece", piece: { start, end, leadStart, place, repairs, problem: { what: problem, at, unclosed } } };
+}
+
+function decode(source: string): Json | undefined {
+  const cursor = new Cursor(source.trim(), 0);
+  const value = readValue(cursor);
+  return isContainer(value) && cursor.char === undefined && cursor.repairs.length === 0 ? value : undefined;
+}
+
+/** A string, number, boolean or null counts only where it ends a line, or spells an object or array. */
+export function readLoneScalar(text: string, start: number, leadStart: number): Reading {
+  // A full stop after a number ends the sentence.
+  const numberEnd = matchEnd(/-?\d+(?:\.\d+)?(?=\.(?:\s|$))/y, text, start);
+  const cursor = numberEnd < 0 ? new Cursor(text, start) : new Cursor(text.slice(start, numberEnd), 0);
+  const value = readValue(cursor);
+  const end = numberEnd < 0 ? cursor.at : numberEnd;
+  const encoded = matchEnd(ENCODED_START, text, start) >= 0;
+  if (value === undefined && encoded && end >= text.length) return { kind: "cut" };
+  const decoded = encoded && typeof value === "string" ? decode(value) : undefined;
+  const found = (value !== undefined || cursor.committed) && matchEnd(SCALAR_END, text, end) >= 0;
+  if (!found && decoded === undefined) return { kind: "noise", readTo: end };
+  const place = placeOf(text, start, end);
+  const problem = value === undefined ? { what: cursor.problem, at: start } : undefined;
+  return { kind: "piece", piece: { start, end, leadStart, place, value, decoded, problem, repairs: cursor.repairs } };
+}

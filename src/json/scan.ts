@@ -1,0 +1,159 @@
+import { elementEnd, hunkEnd, isMention, lineEnd, QUOTING_TAGS, REASONING_TAGS } from "./asides.js";
+import { matchEnd, matchFrom } from "./cursor.js";
+import { closingFence, holdsData, literalStart } from "./fences.js";
+import { type Piece, startsLine } from "./piece.js";
+import { type Reading, readContainer, readLoneScalar } from "./read-piece.js";
+
+/** The pieces of a reply that are the model's own, in order. */
+export interface Scan {
+  text: string;
+  pieces: Piece[];
+  /** The stretches that are reasoning or quotation, as `[start, end]`. */
+  asides: [number, number][];
+  /** Why the reply cannot be read to its end. */
+  stop?: "cut" | "too-deep" | "too-tangled";
+}
+
+const SCALAR = String.raw`(?=["\d-]|true|false|null|True|False|None)`;
+const MARK = new RegExp(
+  [
+    String.raw`[<[◁]\/?(?:${REASONING_TAGS}|THINK|Thinking|THINKING|${QUOTING_TAGS})(?:[>▷]|(?<=\[\/?THINK)\]| [\w-]+=[^<>\n]{0,200}>)`,
+    String.raw`\{(?=\s*(?:["'“‘}/#\u200B]|$|[^\s{}[\],:;()"]{1,200}\s*(?::|$)))`,
+    String.raw`\[`,
+    "`{3,200}|~{3,200}",
+    String.raw`(?:^|\n)[ \t\uFEFF]*(?:>|@@ |[+-](?=[{[]|[ \t]{2})|(?:\*\*|\x60)?${SCALAR})`,
+    String.raw`(?::|\b[Aa]nswer is|<(?:answer|json|result|output)>)(?:\*\*)?[ \t]*(?:\*\*|\x60)?${SCALAR}`,
+    String.raw`"(?=[{[](?:[\s[{]|\\n){0,40}\\")`,
+  ].join("|"),
+  "g",
+);
+const BRACKETS = /[\s[]*/y;
+const ELEMENT = /["'“‘{\]\d/#-]|true|false|null|True|False|None|\w{0,5}$/y;
+const SUBSCRIPT = /(?<=[A-Za-z\d_)])(?<!(?:```|~~~)\w{0,12})\[(?!\s*\{|"[^"\n]{0,80}",)/y;
+const QUOTED_BRACKET = /(?<=(["'`]))[{[]\1(?!\w)/y;
+const LANGUAGE = /[ \t]?([A-Za-z][\w+#-]{0,30})(?=[\s{[:])|/y;
+const FENCE_OPENS = /[ \t\r]*(?:[\n{[]|$)/y;
+const BLANK_TO_END = /\s*$/y;
+
+/** Walks a reply once. Each method takes the place of a mark, and gives the place at which to go on. */
+class Scanner {
+  readonly scan: Scan;
+  readonly #text: string;
+  #leadStart = 0;
+  #openFence = "";
+  /** Prose that looked like JSON is read again from its second character. A cap on that keeps the time linear. */
+  #rereadsLeft: number;
+
+  constructor(text: string) {
+    this.scan = { text, pieces: [], asides: [] };
+    this.#text = text;
+    this.#rereadsLeft = 8 * text.length + 100_000;
+  }
+
+  step(mark: string, at: number): number {
+    const text = this.#text;
+    const after = at + mark.length;
+    if (mark === "{" || mark === "[") return this.#bracket(at);
+    if (mark.startsWith("```") || mark.startsWith("~~~")) return this.#fence(mark, at);
+    if (/^[<[◁]/.test(mark) && !/^<(?:answer|json|result|output)>/.test(mark)) return this.#tag(mark, at);
+    if (mark.endsWith("@@ ")) return this.#setAside(at, hunkEnd(text, after));
+    if (/^\s*[>+-]$/.test(mark)) return this.#setAside(at, lineEnd(text, after));
+    const start = mark === '"' ? at : after;
+    // An empty mark, at the very start, must not hide a quoted bracket or stall the walk.
+    return this.#keep(readLoneScalar(text, start, this.#leadStart), start, Math.max(after, at + 1));
+  }
+
+  #stop(why: Scan["stop"]): number {
+    this.scan.stop = why;
+    return Infinity;
+  }
+
+  #setAside(start: number, end: number): number {
+    this.scan.asides.push([start, end]);
+    this.#leadStart = end;
+    return end;
+  }
+
+  #keep(reading: Reading, start: number, otherwise: number): number {
+    if (reading.kind === "piece") {
+      this.scan.pieces.push(reading.piece);
+      this.#leadStart = reading.piece.end;
+      return reading.piece.end;
+    }
+    if (reading.kind !== "noise") return this.#stop(reading.kind);
+    this.#rereadsLeft -= reading.readTo - start;
+    return this.#rereadsLeft < 0 ? this.#stop("too-tangled") : otherwise;
+  }
+
+  #bracket(at: number): number {
+    const text = this.#text;
+    if (matchEnd(QUOTED_BRACKET, text, at) >= 0) return at + 1;
+    if (text[at] === "[") {
+      if (matchEnd(SUBSCRIPT, text, at) >= 0) return at + 1;
+      const first = matchEnd(BRACKETS, text, at);
+      if (matchEnd(ELEMENT, text, first) < 0) return text.lastIndexOf("[", first) + 1;
+    }
+    return this.#keep(readContainer(text, at, this.#leadStart), at, at + 1);
+  }
+
+  #tag(tag: string, at: number): number {
+    const after = at + tag.length;
+    if (isMention(this.#text, at)) return after;
+    if (tag[1] !== "/") {
+      const end = elementEnd(this.#text, tag, after);
+      return end < 0 ? this.#stop("cut") : this.#setAside(at, end);
+    }
+    if (!/think/i.test(tag)) return after;
+    // Some chat templates open the reasoning themselves, so that only its end is in the reply.
+    this.scan.pieces.length = 0;
+    this.scan.asides.length = 0;
+    this.#openFence = "";
+    return this.#setAside(0, after);
+  }
+
+  #fence(marker: string, at: number): number {
+    const text = this.#text;
+    const after = at + marker.length;
+    const [info = "", name = ""] = matchFrom(LANGUAGE, text, after) ?? [];
+    if (this.#openFence && marker.startsWith(this.#openFence) && (name === "" || info !== name)) {
+      this.#openFence = "";
+      return after;
+    }
+    const body = after + info.length;
+    const language = name.toLowerCase();
+    if (matchEnd(FENCE_OPENS, text, body) < 0 && !language.startsWith("json") && !(name && startsLine(text, at))) {
+      return after;
+    }
+    if (!holdsData(language)) return this.#program(marker, language, at, body);
+    const followsPiece = name === "" && this.#leadStart > 0 && text.slice(this.#leadStart, at).trim() === "";
+    if (/^\w{0,12}\s*$/.test(text.slice(after, after + 200)) && !followsPiece) {
+      if (matchEnd(BLANK_TO_END, text, Math.min(after + 12, text.length)) >= 0) return this.#stop("cut");
+    }
+    this.#openFence ||= marker;
+    return body;
+  }
+
+  #program(marker: string, language: string, at: number, body: number): number {
+    const text = this.#text;
+    const close = closingFence(text, marker, body, language);
+    if (!close) return this.#stop("cut");
+    const start = literalStart(text, body, language);
+    const reading = start < 0 ? undefined : readContainer(text.slice(0, close.start), start, this.#leadStart);
+    if (reading?.kind !== "piece" || !/^[\s;]*$/.test(text.slice(reading.piece.end, close.start))) {
+      return this.#setAside(at, close.end);
+    }
+    this.scan.pieces.push({ ...reading.piece, start: at, end: close.end, place: "code" });
+    this.#leadStart = close.end;
+    return close.end;
+  }
+}
+
+export function scan(text: string): Scan {
+  const scanner = new Scanner(text);
+  for (let at = 0; at < text.length; ) {
+    const mark = matchFrom(MARK, text, at);
+    if (!mark) break;
+    at = scanner.step(mark[0], mark.index);
+  }
+  return scanner.scan;
+}

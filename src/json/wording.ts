@@ -1,0 +1,95 @@
+import type { Piece } from "./piece.js";
+import type { Scan } from "./scan.js";
+
+// Wording only ever tells pieces apart. Where it is not understood, as in another language, the reply is refused as
+// ambiguous.
+
+/** What the words before a piece say that it is. `shown` is any other lead-in that ends with a colon. */
+export type Label = "final" | "answer" | "draft" | "example" | "format" | "shown" | "none";
+
+const NOUN = "(?:answer|review|verdict|assessment|decision|result|response|reply|output|version|json|findings)";
+const IS = "(?: (?:is|are|follows|below))?(?: as follows| below)?(?: (?:in|as) json)?";
+const words = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"));
+
+const LABELS: [Label, RegExp][] = [
+  [
+    "draft",
+    words(
+      String.raw`(?:^|\b(?:a|my|first|rough|initial|early) )draft(?: ${NOUN}| \d)?(?: is| was)?$`,
+      String.raw`\b(?:first|initial|preliminary|tentative|provisional) (?:attempt|pass|thought|guess|take|impression|${NOUN})(?: is| was)?$`,
+      String.raw`\b(?:superseded|not final|not (?:my|the) final ${NOUN})$`,
+    ),
+  ],
+  [
+    "example",
+    words(
+      String.raw`\bfor (?:example|instance)\b|\be\.g$|\bsuch as$`,
+      String.raw`\b(?:example|sample|template)(?: ${NOUN}| format| \d| (?:of|from|in|you|given)\b.*)?(?: is| was)?$`,
+      String.raw`\b(?:previous|earlier|prior|last|old|expected|their|\w+er's) ${NOUN}(?: is| was)?$`,
+      String.raw`\b(?:says|said|reads|contains|holds|returns|prints|printed|emits|writes|wrote|expects|hard-?codes)(?: only| just| this| the following)?$`,
+      String.raw`\b(?:asks?|asked|tells?|told|instructs?|wants?) (?:me|us|reviewers|the reviewer) to\b`,
+      String.raw`\bwould (?:have|look)\b|^(?:if|had|were|otherwise)\b.*\bwould\b`,
+      String.raw`\b(?:not|cannot|can't|won't|never) (?:just |simply )?(?:answer|reply|say|return|give|output)(?: with)?$`,
+      "(?:^|(?<!in )(?:the|this) )(?:(?:required|expected|requested) )?(?:format|shape)(?: is)?$",
+    ),
+  ],
+  [
+    "final",
+    words(
+      String.raw`\b(?:final|corrected|revised|updated|amended|actual|real) ${NOUN}${IS}$`,
+      "^(?:final|correction|corrected|revised)$",
+    ),
+  ],
+  [
+    "answer",
+    words(
+      String.raw`(?:^|\b(?:my|our) (?:\w+ )?|\bhere(?: is|'s| are) the )${NOUN}${IS}$`,
+      String.raw`\bthe (?:answer|verdict)${IS}$|^filled in$|^mine(?: is)?$`,
+    ),
+  ],
+  ["format", /\b(?:format|shape|schema|form|structure|template)\b/],
+];
+
+const RETRACTION = words(
+  String.raw`\b(?:disregard|ignore|discard|forget|scratch|strike|retract|withdraw) (?:that|(?:the|my) (?:above|previous|earlier|first))(?: (?:${NOUN}|one|block|draft))?\s*(?:[.,:;!—-]|$)`,
+  String.raw`\b(?:that|the above|this)(?: ${NOUN})?(?: is| was|'s) (?:wrong|incorrect|a mistake|not right)\s*(?:[.,:;!—-]|$)`,
+  String.raw`\bon second thoughts?\b|\bi take (?:that|it) back\b|\blet me (?:redo|correct|revise|reconsider|try again)\b`,
+);
+const DOUBT = words(
+  String.raw`(?:^|[.!?\n]\s{0,4})(?:(?:but|oh|no),? )?(?:wait|hold on|oops|hmm+|actually|correction)\s*[,.!:—-]`,
+  String.raw`\b(?:is|was) (?:just|only|merely) (?:an?|the) (?:example|draft|template|sample|placeholder)\b`,
+  String.raw`^\s*(?:is what|would be|would have been)\b`,
+);
+const QUOTING = /\b(?:says|said|reads|contains|wrote|quot\w+|instruct\w+)\b/;
+
+const plain = (prose: string): string =>
+  prose
+    .toLowerCase()
+    .replace(/(?:```|~~~)[\w+-]*|<\/|[*#`<>()]/g, "")
+    .replaceAll("’", "'");
+
+/** The model's own words between two places, without reasoning and quotations. */
+export function proseBetween({ text, asides }: Scan, from: number, to: number): string {
+  let prose = "";
+  let at = from;
+  for (const [start, end] of asides) {
+    if (end <= at || start >= to) continue;
+    prose += `${text.slice(at, start)}\n`;
+    at = end;
+  }
+  return plain(prose + text.slice(at, to));
+}
+
+export function labelOf(text: string, { start, leadStart }: Piece): Label {
+  const lead = plain(text.slice(Math.max(leadStart, start - 200), start)).trimEnd();
+  const bare = lead.replace(/[\s:.,"'“—=-]+$/, "");
+  const sentence = (bare.split(/[.!?;](?<!e\.g\.)\s|\n/).at(-1) ?? "").trim();
+  // "The test prints a warning." is no lead-in, whatever its words; "My review follows." is one.
+  const closed = /(?<!e\.g)[.!?]$/.test(lead);
+  const [label] = LABELS.find(([name, pattern]) => !(closed && name === "example") && pattern.test(sentence)) ?? [];
+  return label ?? (/[:：]$/.test(lead) ? "shown" : "none");
+}
+
+export const retracts = (prose: string): boolean => RETRACTION.test(prose);
+export const doubts = (prose: string): boolean => RETRACTION.test(prose) || DOUBT.test(prose);
+export const quotes = (prose: string): boolean => QUOTING.test(prose);

@@ -13,6 +13,7 @@ let scratch: Buffer | undefined;
 /** One output stream of a worker. It goes to a file, because a program that exits early loses what a pipe still owed. */
 export class Capture {
   readonly fd: number;
+  readonly #stream: "stdout" | "stderr";
   readonly #settings: Settings;
   readonly #kept: KeptOutput;
   readonly #lines: LineSplitter | undefined;
@@ -23,6 +24,7 @@ export class Capture {
 
   constructor(stream: "stdout" | "stderr", settings: Settings, onLine: ((line: string) => void) | undefined) {
     this.fd = openCaptureFile(stream, settings.outputDir);
+    this.#stream = stream;
     this.#settings = settings;
     this.#kept = new KeptOutput(settings.maxOutputBytes);
     this.#lines = onLine && new LineSplitter(settings.maxLineBytes, onLine);
@@ -38,17 +40,23 @@ export class Capture {
 
   /** Takes in one chunk of new output, and says whether there was any. */
   pump(): boolean {
-    if (this.size <= this.#settings.maxDiskBytes) return this.#read();
+    if (this.size <= this.#settings.maxDiskBytes) return this.#deliver(this.#read());
     this.#empty();
     return true;
   }
 
-  /** Passes over what the result would not keep anyway, and so the callbacks never see it. */
+  /** Gets to within a chunk of the end, fast: it reads only what the result keeps, and tells the callbacks nothing. */
   skipToEnd(): void {
-    const half = Math.max(Math.ceil(this.#settings.maxOutputBytes / 2), CHUNK_BYTES);
-    const tailStart = this.size - half;
-    while (!this.#kept.truncated && this.#offset < Math.min(half, tailStart) && this.#read());
-    if (tailStart > this.#offset) this.#jumpTo(tailStart);
+    const size = this.size;
+    if (size - this.#offset <= 2 * CHUNK_BYTES) return;
+    const half = Math.max(Math.ceil(this.#settings.maxOutputBytes / 2), 2 * CHUNK_BYTES);
+    const keepUpTo = (end: number): void => {
+      while (this.#offset < end && this.#keep(this.#read(end - this.#offset)));
+    };
+    this.#lines?.flush();
+    keepUpTo(Math.min(half, size - half));
+    if (size - half > this.#offset) this.#skipTo(size - half);
+    keepUpTo(size - CHUNK_BYTES);
   }
 
   finish(): { text: string; truncated: boolean } {
@@ -65,42 +73,58 @@ export class Capture {
     closeSync(this.fd);
   }
 
-  #read(afterRead?: () => void): boolean {
-    scratch ??= Buffer.allocUnsafe(CHUNK_BYTES);
+  /** The next bytes, valid until the next read. */
+  #read(maxBytes = CHUNK_BYTES): Buffer {
+    scratch ??= Buffer.allocUnsafe(ANCHOR_BYTES + CHUNK_BYTES);
     const known = this.#anchor.length;
-    const bytes = scratch.subarray(0, readSync(this.fd, scratch, 0, CHUNK_BYTES, this.#offset - known));
-    if (!bytes.subarray(0, known).equals(this.#anchor)) {
-      // On Linux, `> /dev/stdout` opens the file anew and empties it.
-      this.#emptied = true;
-      this.#jumpTo(0);
-      return this.#read(afterRead);
+    const length = readSync(this.fd, scratch, 0, known + Math.min(maxBytes, CHUNK_BYTES), this.#offset - known);
+    const bytes = scratch.subarray(0, length);
+    if (bytes.subarray(0, known).equals(this.#anchor)) {
+      this.#offset += length - known;
+      if (length > known) this.#anchor = Buffer.from(bytes.subarray(-ANCHOR_BYTES));
+      return bytes.subarray(known);
     }
-    afterRead?.();
-    if (bytes.length === known) return false;
-    this.#offset += bytes.length - known;
-    this.#anchor = Buffer.from(bytes.subarray(-ANCHOR_BYTES));
-    this.#kept.add(bytes.subarray(known));
-    this.#lines?.add(bytes.subarray(known));
-    return true;
+    // On Linux, `> /dev/stdout` opens the file anew and empties it. Scripts do that to stderr for every warning,
+    // which must not make their answer on stdout count as cut.
+    if (this.#stream === "stdout") this.#kept.gap();
+    this.#emptied = true;
+    this.#seek(0);
+    return this.#read(maxBytes);
+  }
+
+  #keep(bytes: Buffer): boolean {
+    this.#kept.add(bytes);
+    return bytes.length > 0;
+  }
+
+  #deliver(bytes: Buffer): boolean {
+    this.#lines?.add(bytes);
+    return this.#keep(bytes);
   }
 
   /** Gives the disk space back. What is written between the last read and the truncation is lost, and flagged. */
   #empty(): void {
     this.skipToEnd();
     const end = this.size;
-    while (this.#offset < end && this.#read());
-    // The worker wrote on during those reads, and its newest bytes matter most: they may be its last.
-    const newest = this.size - CHUNK_BYTES / 2;
-    if (newest > this.#offset) this.#jumpTo(newest);
-    this.#read(() => ftruncateSync(this.fd));
+    if (end - this.#offset > 4 * CHUNK_BYTES) this.#skipTo(end - CHUNK_BYTES);
+    // These may be the worker's last words. The callbacks get them after the truncation, to keep the gap short.
+    const last: Buffer[] = [];
+    do last.push(Buffer.from(this.#read()));
+    while (last.length < 16 && this.hasBacklog);
+    ftruncateSync(this.fd);
     this.#emptied = true;
-    this.#jumpTo(0);
+    for (const bytes of last) this.#deliver(bytes);
+    this.#skipTo(0);
   }
 
-  #jumpTo(offset: number): void {
-    this.#offset = offset;
-    this.#anchor = Buffer.alloc(0);
+  #skipTo(offset: number): void {
     this.#kept.gap();
     this.#lines?.flush();
+    this.#seek(offset);
+  }
+
+  #seek(offset: number): void {
+    this.#offset = offset;
+    this.#anchor = Buffer.alloc(0);
   }
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { errnoOf } from "../base/errors.js";
 import { hasMark } from "./marks.js";
@@ -50,9 +50,14 @@ function listCandidates({ worker }: TreeClues): number[] {
 }
 
 function writesTo(pid: number, fds: number[]): boolean {
-  const target = (path: string) => tolerant(() => readlinkSync(path));
-  const ours = fds.map((fd) => target(`/proc/self/fd/${fd}`)).filter((path) => path !== undefined);
-  return [1, 2].some((fd) => ours.includes(target(`/proc/${pid}/fd/${fd}`) ?? ""));
+  const name = (link: string) => tolerant(() => readlinkSync(link));
+  const inode = (link: string) => tolerant(() => statSync(link, { bigint: true }).ino);
+  const ours = fds.map((fd) => `/proc/self/fd/${fd}`);
+  // Names first, since a stat of a stranger's file can hang on a dead mount. Two replaced logs may share a name.
+  return [`/proc/${pid}/fd/1`, `/proc/${pid}/fd/2`].some((link) => {
+    const target = name(link);
+    return target !== undefined && ours.some((own) => name(own) === target && inode(own) === inode(link));
+  });
 }
 
 /** Gives nothing while it cannot be told: in the middle of an exec, a process shows no environment and no arguments. */

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readlinkSync } from "node:fs";
+import { AdversarialError } from "../base/errors.js";
 
 /** One live process. */
 export interface ProcessRow {
@@ -25,7 +26,15 @@ export type TableKind = "proc" | "ps";
 
 let systemKind: TableKind | undefined;
 
+function detectTable(): TableKind {
+  if (!existsSync("/proc/self/stat")) return "ps";
+  if (readlinkSync("/proc/self") === String(process.pid)) return "proc";
+  // Its ids mean other processes here, so a signal sent by them would hit a stranger.
+  const message = "/proc belongs to another PID namespace. Mount this one's own, as `unshare --mount-proc` does.";
+  throw new AdversarialError("io-failed", message);
+}
+
 export function systemTable(): TableKind {
-  systemKind ??= existsSync("/proc/self/stat") ? "proc" : "ps";
+  systemKind ??= detectTable();
   return systemKind;
 }

@@ -61,7 +61,9 @@ async function stopRecorded(dir: string, mark: string): Promise<number> {
   if (text === undefined) return 0;
   const [orchestrator, worker] = text.split("\n").map(parseIdentity);
   if (orchestrator && isAlive(orchestrator)) return 0;
-  const leader = () => (worker && isAlive(worker) ? "alive" : "unknown");
+  // If the worker was gone before this look, a session with its id may since have become a stranger's.
+  const wasAlive = worker !== undefined && isAlive(worker);
+  const leader = () => (!wasAlive ? "unknown" : isAlive(worker) ? "alive" : "ended");
   const { stopped, survivors } = await new ProcessTree(systemTable(), { mark }, worker?.pid, leader).stop(
     KILL_GRACE_MS,
   );

@@ -18,7 +18,8 @@ marked() { grep -ls "${MARKS}=[0-9a-f.,]*$owner" /proc/[0-9]*/environ | while IF
 table() {
   cat /proc/[0-9]*/stat | while read -r id rest; do
     set -f -- \${rest##*) }
-    [ "$1" = Z ] || echo "$id $2 $4 \${20}"
+    case $id in "" | *[!0-9]*) continue ;; esac
+    [ $# -lt 20 ] || [ "$1" = Z ] || echo "$id $2 $4 \${20}"
   done
 }`;
 }

@@ -117,7 +117,7 @@ test("a process that cannot be signalled is reported and stays on record, and th
   const advance = clock();
   const recordDir = join(cwd, "records");
   const logger = { debug() {}, warn: vi.fn() };
-  const running = new Runner({ recordDir, logger }).run(sh(sleeper("exec")), { cwd });
+  const running = new Runner({ recordDir, logger, killGraceMs: 0 }).run(sh(sleeper("exec")), { cwd });
   const pids = await started(1);
   vi.spyOn(process, "kill").mockImplementation(() => {
     advance(MINUTE, { settle: false });

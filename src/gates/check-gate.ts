@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { AdversarialError } from "../base/errors.js";
+import { isRecord, type Json } from "../base/json.js";
+import { describeIssues } from "../base/schema.js";
+import { oneLine } from "../base/text.js";
+import { bounded } from "./excerpt.js";
+import type { Gate, GateContext, GateLike, GateResult } from "./gate.js";
+
+/** Makes a gate of a function, and refuses what is neither. */
+export function toGate(gate: GateLike): Gate {
+  if (typeof gate === "function") return { check: (context) => gate(context) };
+  if (isRecord(gate) && typeof gate.check === "function") return gate;
+  throw new AdversarialError(
+    "invalid-argument",
+    'A gate must be a function or an object with a check method, such as commandGate("npm run lint").',
+  );
+}
+
+function verdictSchema() {
+  const hold = z.object({ subject: z.string(), reason: z.string(), path: z.string().optional() });
+  return z.object({
+    passed: z.boolean(),
+    summary: z.string().optional(),
+    details: z.string().default(""),
+    holds: z.array(hold).default([]),
+    warnings: z.array(z.string()).default([]),
+  });
+}
+
+/** Runs a gate's check and gives its verdict in full. Anything that is not a verdict throws, and so never passes. */
+export async function checkGate(name: string, gate: Gate, context: GateContext, baseline: Json): Promise<GateResult> {
+  const started = performance.now();
+  const returned: unknown = await gate.check(context, baseline);
+  const parsed = verdictSchema().safeParse(typeof returned === "boolean" ? { passed: returned } : returned);
+  if (!parsed.success) {
+    const problem = describeIssues(parsed.error.issues);
+    throw new AdversarialError(
+      "gate-unusable",
+      `The gate "${name}" must return true, false or { passed: boolean }, but did not (${problem}).`,
+    );
+  }
+  const { passed, summary, details, holds, warnings } = parsed.data;
+  return {
+    name,
+    passed,
+    summary: oneLine(summary || (passed ? "passed" : "failed"), 300),
+    details: bounded(details),
+    holds: [...new Map(holds.map((hold) => [`${hold.subject}\n${hold.reason}`, hold])).values()],
+    warnings: warnings.map((warning) => oneLine(warning, 1000)),
+    durationMs: Math.round(performance.now() - started),
+  };
+}

@@ -1,0 +1,22 @@
+export { acceptanceGate } from "./acceptance/acceptance-gate.js";
+export { type AcceptanceCheck, parseAcceptance } from "./acceptance/parse.js";
+export { checkGate, toGate } from "./check-gate.js";
+export { type CommandGateOptions, commandGate } from "./command-gate.js";
+export { gateContext } from "./context.js";
+export { controlFileHolds, isInstructionFile } from "./control-files.js";
+export type {
+  Gate,
+  GateContext,
+  GateLike,
+  GateResult,
+  GateVerdict,
+  Hold,
+  Reproduction,
+  ReproductionResult,
+} from "./gate.js";
+export { matchesAny } from "./globs.js";
+export type { ReportedTest, ReportReader, TestReport } from "./reports/report.js";
+export { type RunGateOptions, runGate } from "./run-gate.js";
+export { type ScopeGateOptions, scopeGate } from "./scope-gate.js";
+export type { TestGateOptions } from "./tests/settings.js";
+export { testGate } from "./tests/test-gate.js";

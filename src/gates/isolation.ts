@@ -1,0 +1,72 @@
+import { mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { delimiter, join, sep } from "node:path";
+import { AdversarialError } from "../base/errors.js";
+import type { GateContext } from "./gate.js";
+
+// Python loads this at start-up, whatever launches it. It hands over to any module of the same name that it hides.
+const PYTHON_PROBE = `import atexit, os, sys
+here = os.path.dirname(os.path.abspath(__file__))
+
+def record(sys=sys, os=os, here=here):
+    try:
+        installed = tuple(os.path.join(p, "") for p in (sys.prefix, sys.base_prefix))
+        files = [object.__getattribute__(m, "__dict__").get("__file__") for m in list(sys.modules.values()) if isinstance(m, type(sys))]
+        with open(os.path.join(here, "imported"), "a") as out:
+            out.write("".join(os.path.realpath(f) + "\\n" for f in files if isinstance(f, str) and not f.startswith(installed)))
+    except Exception:
+        pass
+
+atexit.register(record)
+sys.path[:] = [p for p in sys.path if p != here]
+this = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize
+except ImportError:
+    sys.modules["sitecustomize"] = this
+`;
+
+const DEPENDENCY = /[\\/](node_modules|site-packages|dist-packages)([\\/]|$)/;
+const isInside = (path: string, dir: string) => `${path}${sep}`.startsWith(`${dir}${sep}`);
+const resolved = (path: string) => realpath(path).catch(() => path);
+
+/** Where the links among the installed packages lead. */
+async function linkedPackages(modules: string): Promise<string[]> {
+  const entries = await readdir(modules, { withFileTypes: true }).catch(() => []);
+  const found = entries.map(async (entry) => {
+    if (entry.name.startsWith("@")) return linkedPackages(join(modules, entry.name));
+    return entry.isSymbolicLink() ? [await resolved(join(modules, entry.name))] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** Runs a command on the base, and throws if it took the project's code from the user's checkout. */
+export async function withIsolationCheck<T>(
+  context: GateContext,
+  run: (env: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const probe = await mkdtemp(join(tmpdir(), "adversarial-probe-"));
+  try {
+    await writeFile(join(probe, "sitecustomize.py"), PYTHON_PROBE);
+    const result = await run({ PYTHONPATH: [probe, process.env.PYTHONPATH].filter(Boolean).join(delimiter) });
+    const imported = (await readFile(join(probe, "imported"), "utf8").catch(() => "")).split("\n");
+    const linked = await Promise.all(
+      [context.cwd, context.repo.root].map((dir) => linkedPackages(join(dir, "node_modules"))),
+    );
+    const [user = "", ...own] = await Promise.all([context.userDir, context.repo.root, probe].map(resolved));
+    const stray = [...imported, ...linked.flat()].find(
+      (path) =>
+        isInside(path, user) && !own.some((dir) => isInside(path, dir)) && !DEPENDENCY.test(path.slice(user.length)),
+    );
+    if (!stray) return result;
+    throw new AdversarialError(
+      "gate-unusable",
+      `The gate's command loads ${stray} from your own checkout, so it would not judge the change. ` +
+        "An editable install, a copied virtual environment or a linked package points there. Give a setup command " +
+        'that installs the project in each checkout, such as "npm ci" or ' +
+        '"python -m venv .venv && .venv/bin/pip install -e . pytest", and run the tests from that install.',
+    );
+  } finally {
+    await rm(probe, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,84 @@
+import { createRequire } from "node:module";
+import { isRecord } from "../../base/json.js";
+import { CUT_SHORT, type ReportedTest, type TestReport } from "./report.js";
+
+interface Element {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
+
+// The parser's own expansion is off: it caps the number of entities, and would honour a DOCTYPE's.
+function decode(text: string): string {
+  return text.replace(/&(?:#x([\da-f]{1,5})|#(\d{1,6})|(\w+));/gi, (whole, hex, decimal, word) =>
+    word ? (ENTITIES[word] ?? whole) : String.fromCodePoint(hex ? Number.parseInt(hex, 16) : Number(decimal)),
+  );
+}
+
+function toElements(nodes: unknown): Element[] {
+  return (Array.isArray(nodes) ? nodes : []).filter(isRecord).map((node) => {
+    const tag = Object.keys(node).find((key) => key !== ":@") ?? "";
+    const pairs = Object.entries(isRecord(node[":@"]) ? node[":@"] : {});
+    const attributes = Object.fromEntries(pairs.map(([key, value]) => [key.slice(2), decode(String(value))]));
+    const children = toElements(node[tag]);
+    const text = tag === "#text" ? decode(String(node[tag])) : children.map((child) => child.text).join("\n");
+    return { tag, attributes, children, text };
+  });
+}
+
+const isFault = ({ tag }: Element) => tag === "failure" || tag === "error";
+const explain = (fault: Element) => fault.text || fault.attributes.message;
+
+function toTest({ attributes, children }: Element, groups: string[]): ReportedTest {
+  const { name = "", classname = "" } = attributes;
+  const file = attributes.file ?? (SOURCE_FILE.test(classname) ? classname : undefined);
+  // node:test gives every case the class "test", and says where it belongs by nesting.
+  const owners = classname === "test" ? groups : [classname];
+  const title = [...owners.filter((owner) => owner && owner !== file && !name.startsWith(`${owner} `)), name];
+  const fault = children.find(isFault);
+  const skipped =
+    children.some(({ tag }) => tag === "skipped") || /^(skipped|notrun|disabled)$/.test(attributes.status ?? "");
+  const status = skipped ? "skipped" : fault ? "failed" : "passed";
+  return { name: title.join(" > "), file, status, message: fault && explain(fault) };
+}
+
+function collect(suite: Element, groups: string[], report: Required<TestReport>): void {
+  const name = suite.attributes.name ?? "a test suite";
+  const faults = () => report.errors.length + report.tests.filter((test) => test.status !== "passed").length;
+  const declared = Number(suite.attributes.failures ?? 0) + Number(suite.attributes.errors ?? 0);
+  const before = declared > 0 ? faults() : 0;
+  for (const child of suite.children) {
+    if (child.tag === "testsuites") collect(child, groups, report);
+    else if (child.tag === "testsuite") collect(child, [...groups, child.attributes.name ?? ""], report);
+    else if (isFault(child)) report.errors.push({ name, message: explain(child) });
+    else if (child.tag === "testcase") {
+      const test = toTest(child, groups);
+      const unloaded = child.children.some(({ attributes }) => attributes.message === "collection failure");
+      if (unloaded) report.errors.push({ name: test.name ?? name, message: test.message });
+      else report.tests.push(test);
+    }
+  }
+  if (declared > 0 && faults() === before) report.errors.push({ name, message: "It counts failures but lists none." });
+}
+
+/** JUnit XML, alone or among other output. */
+export function readJunit(text: string): TestReport | undefined {
+  const start = /^(?:<\?xml[^>\n]*>)?[ \t]*(?=<testsuites?[\s>/])/m.exec(text);
+  if (!start) return undefined;
+  const rest = text.slice(start.index + start[0].length);
+  const end = [...rest.matchAll(/<\/testsuites?>|^<testsuites?\b[^<>]*\/>/g)].at(-1);
+  if (!end) return { tests: [], errors: [CUT_SHORT] };
+  const xml = `<all>${rest.slice(0, end.index + end[0].length).replace(/<\?xml[^>\n]*>/g, "")}</all>`;
+  const { XMLParser, XMLValidator }: typeof import("fast-xml-parser") = createRequire(import.meta.url)(
+    "fast-xml-parser",
+  );
+  if (XMLValidator.validate(xml) !== true) return { tests: [], errors: [{ name: "the JUnit report is malformed" }] };
+  const options = { preserveOrder: true, ignoreAttributes: false, processEntities: false, parseTagValue: false };
+  const report: Required<TestReport> = { tests: [], errors: [] };
+  for (const root of toElements(new XMLParser(options).parse(xml))) collect(root, [], report);
+  return report;
+}

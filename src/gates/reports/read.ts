@@ -1,0 +1,43 @@
+import { plainText } from "../../base/text.js";
+import { readCargo } from "./cargo.js";
+import { readGo } from "./go.js";
+import { readJest } from "./jest.js";
+import { readJestJson } from "./jest-json.js";
+import { readJunit } from "./junit.js";
+import { readMocha } from "./mocha.js";
+import { readNodeSpec } from "./node-spec.js";
+import { readPytest, readUnittest } from "./python.js";
+import { mergeReports, type TestReport } from "./report.js";
+import { readTap } from "./tap.js";
+import { readVitest } from "./vitest.js";
+
+// No runner's own line is this long, and the readers' patterns are only quick on short ones.
+const MAX_LINE = 2000;
+const TASK_PREFIX = /^(\S+:[\w:-]+|\S+ test[\w:-]*|\[[\w:-]+\]):?(?: |$)/;
+
+/** A command may start several runners, so every reader gets its turn. */
+function readConsole(text: string): TestReport | undefined {
+  const readers = [readTap, readNodeSpec, readVitest, readJest, readMocha, readPytest, readUnittest, readCargo, readGo];
+  return mergeReports(readers.map((read) => read(text)));
+}
+
+/** turbo, pnpm and concurrently put the task's name before each line. */
+function splitByTask(lines: string[]): string[] {
+  const tasks = new Map<string, string>();
+  for (const line of lines) {
+    const [prefix, task] = TASK_PREFIX.exec(line) ?? [];
+    if (prefix && task) tasks.set(task, `${tasks.get(task) ?? ""}${line.slice(prefix.length)}\n`);
+  }
+  return [...tasks.values()];
+}
+
+export const cleanOutput = (text: string): string => plainText(text.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
+
+/** Reads a runner's output or report file in any built-in format, or gives `undefined`. */
+export function readTestReport(raw: string): TestReport | undefined {
+  const text = cleanOutput(raw);
+  const structured = readJunit(text) ?? readJestJson(text);
+  if (structured) return structured;
+  const lines = text.split("\n").map((line) => (line.startsWith("{") ? line : line.slice(0, MAX_LINE)));
+  return readConsole(lines.join("\n")) ?? mergeReports(splitByTask(lines).map(readConsole));
+}

@@ -1,0 +1,103 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { AdversarialError, abortedError } from "../base/errors.js";
+import { copyJson } from "../base/json.js";
+import { Checkout, GitWorkspace } from "../git/index.js";
+import { Runner } from "../runner/index.js";
+import { checkGate, toGate } from "./check-gate.js";
+import { gateContext } from "./context.js";
+import { excerpt } from "./excerpt.js";
+import { execute, showCommand } from "./execute.js";
+import type { GateLike, GateResult } from "./gate.js";
+import { checkCommand, checkOptions, type GateCommand } from "./options.js";
+
+/** Options of `runGate`. */
+export interface RunGateOptions {
+  /** The project's folder. Default: the current one. */
+  cwd?: string;
+  /** What the change is compared with. Default: `HEAD`. */
+  base?: string;
+  /** The commit to judge. Default: the working folder as it is, with uncommitted work. */
+  commit?: string;
+  /** Installs dependencies in the throwaway checkout, such as `npm ci`. */
+  setup?: GateCommand;
+  /** Untracked files and folders to copy into it, such as `.env`. */
+  copy?: readonly string[];
+  /** Allows only the skips in `allowSkips`. Default: `false`. */
+  strict?: boolean;
+  /** Stops the gate, which then throws `aborted`. */
+  signal?: AbortSignal;
+}
+
+function toSettings(options: RunGateOptions) {
+  const shape = {
+    cwd: z.string().default("."),
+    base: z.string().default("HEAD"),
+    commit: z.string().optional(),
+    setup: z.union([z.string(), z.array(z.string())]).optional(),
+    copy: z.array(z.string()).default([]),
+    strict: z.boolean().default(false),
+    signal: z.instanceof(AbortSignal).default(() => new AbortController().signal),
+  };
+  const settings = checkOptions("runGate", shape, options);
+  return { ...settings, setup: settings.setup === undefined ? undefined : checkCommand("setup", settings.setup) };
+}
+
+async function resolveCommit(repo: GitWorkspace, rev: string): Promise<string> {
+  const id = await repo.resolve(rev);
+  if (id) return id;
+  const advice = rev === "HEAD" ? "Make a first commit." : "Give a branch, a tag or a commit's id.";
+  throw new AdversarialError("invalid-argument", `"${rev}" names no commit in ${repo.root}. ${advice}`);
+}
+
+async function commitWorkingFolder(repo: GitWorkspace, copy: readonly string[]): Promise<string> {
+  const tree = await repo.capture({ exclude: copy.map((path) => join(repo.prefix, path)) });
+  return repo.createCommit({ tree, parents: [await repo.head()], message: "Working folder" });
+}
+
+/**
+ * Runs one gate outside a pipeline, in a throwaway checkout: first its baseline on `base`, then its check.
+ *
+ * @example
+ * const { passed, holds } = await runGate(testGate("npm test"), { base: "main", setup: "npm ci" });
+ */
+export async function runGate(gateLike: GateLike, options: RunGateOptions = {}): Promise<GateResult> {
+  const gate = toGate(gateLike);
+  const { cwd, setup, copy, strict, signal, ...revs } = toSettings(options);
+  if (signal.aborted) throw abortedError(signal);
+  const repo = await GitWorkspace.open(cwd);
+  const base = await resolveCommit(repo, revs.base);
+  const commit = await (revs.commit === undefined ? commitWorkingFolder(repo, copy) : resolveCommit(repo, revs.commit));
+  const parts = { runner: new Runner(), base, commit, userDir: repo.root, strict, signal };
+
+  const install = async (command: GateCommand, folder: string) => {
+    const context = gateContext({ ...parts, checkout: { cwd: folder, workspace: repo } });
+    const { ok, ending, output } = await execute(context, command);
+    if (ok) return;
+    throw new AdversarialError(
+      "setup-failed",
+      `The setup ${showCommand(command)} ${ending}:\n${excerpt(output, 2000)}`,
+    );
+  };
+  const scratch = await mkdtemp(join(tmpdir(), "adversarial-gate-"));
+  const checkout = new Checkout(repo, join(scratch, "checkout"), {
+    copy,
+    setup: setup === undefined ? undefined : (folder) => install(setup, folder),
+  });
+  const contextAt = async (rev: string) => {
+    await checkout.reset(rev);
+    if (signal.aborted) throw abortedError(signal);
+    return gateContext({ ...parts, checkout, commit: rev });
+  };
+  try {
+    const { value = null, warnings = [] } = (await gate.baseline?.(await contextAt(base))) ?? {};
+    const baseline = copyJson(value, "The gate's baseline", "gate-unusable");
+    const result = await checkGate("gate", gate, await contextAt(commit), baseline);
+    return { ...result, warnings: [...warnings, ...result.warnings] };
+  } finally {
+    await checkout.remove();
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { count } from "../base/text.js";
+import { type Change, openChange, pathsOf } from "./change.js";
+import { listOf } from "./excerpt.js";
+import type { Gate } from "./gate.js";
+import { matchesAny } from "./globs.js";
+import { checkOptions, type Globs, globs } from "./options.js";
+
+/** Settings of `scopeGate`. Globs start at the project's folder. */
+export interface ScopeGateOptions {
+  /** The only paths that may change. Default: all. */
+  allow?: Globs;
+  /** Paths that must not change, even if `allow` matches them. */
+  protect?: Globs;
+  /** The most files that may change. */
+  maxFiles?: number;
+  /** The most lines that may be added and removed, together. Lock files are not counted. */
+  maxLines?: number;
+}
+
+const LOCK_FILE = /(^|\/)([\w.-]+\.lockb?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
+// A line of "=" alone is also how Markdown underlines a heading.
+const MARKER = /^(<{7}|>{7}|\|{7})( .*)?$/;
+
+const markerLines = (text = "") => text.split("\n").flatMap((line, index) => (MARKER.test(line) ? [index + 1] : []));
+
+async function newMarkers(change: Change): Promise<string[]> {
+  const found: string[] = [];
+  for (const { path, oldPath } of change.files) {
+    const lines = markerLines(await change.after(path));
+    if (lines.length > 0 && lines.length > markerLines(await change.before(oldPath ?? path)).length) {
+      found.push(`${path}:${lines[0]}`);
+    }
+  }
+  return found;
+}
+
+/** A gate on which files change and by how much. It is also red on conflict markers that the change leaves behind. */
+export function scopeGate(options: ScopeGateOptions = {}): Gate {
+  const limit = z.int().nonnegative().optional();
+  const shape = { allow: globs(), protect: globs(), maxFiles: limit, maxLines: limit };
+  const settings = checkOptions("scopeGate", shape, options);
+  const { allow, protect = [], maxFiles = Infinity, maxLines = Infinity } = settings;
+  return {
+    config: { gate: "scope", ...settings },
+
+    async check(context) {
+      const change = await openChange(context);
+      const paths = change.files.flatMap(pathsOf).map(change.toProject);
+      const { files: diffs } = await context.repo.diff(context.base, context.commit);
+      const counted = diffs.filter(({ path }) => !LOCK_FILE.test(path));
+      const lines = counted.reduce((sum, file) => sum + file.additions + file.deletions, 0);
+      const [files, size] = [count(change.files.length, "file"), count(lines, "line")];
+      const problems = Object.entries({
+        "Protected paths changed": paths.filter((path) => matchesAny(path, protect)),
+        "Paths outside the allowed ones changed": allow ? paths.filter((path) => !matchesAny(path, allow)) : [],
+        "Conflict markers are left": await newMarkers(change),
+        "Too many files changed": change.files.length > maxFiles ? [`${files}; the limit is ${maxFiles}`] : [],
+        "Too many lines changed": lines > maxLines ? [`${size}; the limit is ${maxLines}`] : [],
+      }).filter(([, items]) => items.length > 0);
+      if (problems.length === 0) return { passed: true, summary: `${size} changed in ${files}` };
+      return {
+        passed: false,
+        summary: problems
+          .map(([heading, items]) => `${heading}: ${items[0]}${items.length > 1 ? ", …" : ""}`)
+          .join(". "),
+        details: problems.map(([heading, items]) => listOf(`${heading}:`, items)).join("\n\n"),
+      };
+    },
+  };
+}

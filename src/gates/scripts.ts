@@ -1,0 +1,92 @@
+import { posix } from "node:path";
+import { isRecord } from "../base/json.js";
+import { oneLine } from "../base/text.js";
+import { type Change, pathsOf } from "./change.js";
+import type { Hold } from "./gate.js";
+import { matchesName } from "./globs.js";
+import { type Invocation, invocationsOf } from "./invocations.js";
+import type { GateCommand } from "./options.js";
+
+const PLACEHOLDER = /^\s*(echo\b[^&|;]*)?(\s*(&&|;)\s*)?(exit \d)?\s*$/;
+const SHELL_SETTINGS = /^\s*(script-shell|node-options|ignore-scripts)\s*=.*$/gim;
+
+export function parseManifest(text: string | undefined): Record<string, unknown> {
+  try {
+    const manifest: unknown = JSON.parse(text ?? "{}");
+    return isRecord(manifest) ? manifest : {};
+  } catch {
+    return {};
+  }
+}
+
+export function parseScripts(text: string | undefined): Record<string, string | undefined> {
+  const { scripts } = parseManifest(text);
+  const entries = Object.entries(isRecord(scripts) ? scripts : {}).map(([name, body]) => [name, String(body)]);
+  return Object.assign(Object.create(null), Object.fromEntries(entries));
+}
+
+/**
+ * Holds for changes to what a command runs: the package scripts that it reaches, with their `pre` and `post`, and
+ * the files that it names as programs. What the base lacks may be created. `exempt` files are guarded another way.
+ */
+export async function scriptHolds(
+  command: GateCommand,
+  change: Change,
+  exempt: (path: string) => boolean = () => false,
+): Promise<Hold[]> {
+  const changed = new Set(change.files.flatMap(pathsOf));
+  const holds = new Map<string, Hold>();
+  const hold = (subject: string, path: string, reason: string) => holds.set(subject, { subject, reason, path });
+  const queue = invocationsOf(command, change.fromProject("."));
+  const seen = new Set<string>();
+
+  const visitFile = async ({ path, dir }: Invocation & { kind: "file" }) => {
+    const before = await change.before(path);
+    // A GNUmakefile is read instead of the Makefile beside it.
+    const hides =
+      /^(GNUm|m)akefile$/.test(posix.basename(path)) && (await change.before(posix.join(path, "../Makefile")));
+    if (changed.has(path) && (before !== undefined || hides) && !exempt(path)) {
+      hold(path, path, "A gate runs this file, and it was changed.");
+    }
+    if (before === undefined) return;
+    if (/makefile$|\.mk$/i.test(path)) {
+      const recipes = [...before.matchAll(/^\t[@-]*(.*)$/gm)].map((match) => match[1] ?? "");
+      // Which recipes run is not known, so only the scripts that tests are likely to use are followed.
+      queue.push(...recipes.filter((line) => /test|check|lint/.test(line)).flatMap((line) => invocationsOf(line, dir)));
+    } else if (/\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(before))
+      queue.push(...invocationsOf(before, dir));
+  };
+
+  const visitScript = async (dir: string, pattern: string) => {
+    const path = posix.join(dir, "package.json");
+    const [before, after] = [parseScripts(await change.before(path)), parseScripts(await change.after(path))];
+    const names = Object.keys(before).filter((name) => matchesName(name, pattern));
+    for (const name of names.filter((script) => !PLACEHOLDER.test(before[script] ?? ""))) {
+      for (const script of [`pre${name}`, name, `post${name}`]) {
+        const [was, is] = [before[script], after[script]];
+        const now = is === undefined ? "was removed" : `is now \`${oneLine(is)}\``;
+        if (was !== is) hold(`${path} script "${script}"`, path, `A gate runs this script, and it ${now}.`);
+        queue.push(...invocationsOf(was ?? "", dir));
+      }
+    }
+    const npmrc = posix.join(dir, ".npmrc");
+    if (!changed.has(npmrc)) return;
+    const settings = (text = "") => String(text.match(SHELL_SETTINGS));
+    if (settings(await change.before(npmrc)) !== settings(await change.after(npmrc))) {
+      hold(npmrc, npmrc, "It changes how a gate's scripts are run.");
+    }
+  };
+
+  for (const invocation of queue) {
+    const key = JSON.stringify(invocation);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    if (invocation.kind === "file") await visitFile(invocation);
+    else if (!invocation.everywhere) await visitScript(invocation.dir, invocation.name);
+    else {
+      const manifests = (await change.list("base")).filter((path) => posix.basename(path) === "package.json");
+      for (const path of manifests) await visitScript(posix.dirname(path), invocation.name);
+    }
+  }
+  return [...holds.values()];
+}

@@ -1,0 +1,91 @@
+import { AdversarialError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
+import { count } from "../../base/text.js";
+import { openChange } from "../change.js";
+import { excerpt, someOf } from "../excerpt.js";
+import { showCommand } from "../execute.js";
+import type { GateContext } from "../gate.js";
+import { withIsolationCheck } from "../isolation.js";
+import { isPlainGo } from "../reports/go.js";
+import { readTestReport } from "../reports/read.js";
+import type { TestReport } from "../reports/report.js";
+import { assertStarted, lacksScript } from "../startable.js";
+import { labelsOf } from "./judge.js";
+import { READER_FAILED, reportSchema, runTestsOnce, type TestRun } from "./run-tests.js";
+import { covers, type TestSettings } from "./settings.js";
+
+const NOTHING_YET =
+  /\bno tests?\b|could not read package\.json|ENOENT.*package\.json|ERR_PNPM_NO_(IMPORTER_MANIFEST|PKG_MANIFEST|SCRIPT)|couldn't find a package\.json|^Could not find '|file or directory not found|could not find `Cargo\.toml`|go\.mod file not found|(cannot find|does not contain) main module|matched no packages|no rule to make target|no makefile found|Start directory is not importable|can't open file/im;
+const NOT_LOADING = /^\s*(\w*Error\b|Traceback \(most)|\berror TS\d+|\berror(\[E\d+\])?: /m;
+
+/** Why the base gave no report, when that may be the task. Anything else throws. */
+function explainSilence(run: TestRun, settings: TestSettings): Required<TestReport> {
+  const { output, ok, ending, timedOut, truncated } = run.execution;
+  const command = showCommand(settings.command);
+  const unusable = (message: string) => new AdversarialError("gate-unusable", message);
+  if (timedOut) throw unusable(`On the base, ${command} ${ending}. Raise timeoutMs, or turn off its watch mode.`);
+  if (!settings.report && isPlainGo(output)) {
+    throw unusable(`${command} prints nothing of skipped tests. Add -json to it: "go test -json ./...".`);
+  }
+  const printed = settings.report ? readTestReport(output) : undefined;
+  if (!truncated && !printed?.tests.length) {
+    if (printed) return { tests: [], errors: printed.errors ?? [] };
+    if (lacksScript(output) || (NOTHING_YET.test(output) && (!ok || output.length < 300)))
+      return { tests: [], errors: [] };
+    if (!ok && NOT_LOADING.test(output)) return { tests: [], errors: [{ name: "the tests do not load" }] };
+  }
+  const advice = settings.report
+    ? "Make the command write JUnit XML or TAP there, or correct the report path."
+    : "Have it write JUnit XML or TAP and give that file as the report, plug in a reader, or use a plain command gate.";
+  const shown = output.trim() ? ` It printed:\n${excerpt(output, 1500)}` : "";
+  throw unusable(`On the base, ${command} ${ending}, and ${run.unread}. ${advice}${shown}`);
+}
+
+/** Runs the tests on the base, and keeps their names and results for later comparison. */
+export async function takeBaseline(
+  context: GateContext,
+  settings: TestSettings,
+): Promise<{ value: Json; warnings: string[] }> {
+  const run = await withIsolationCheck(context, (env) => runTestsOnce(context, settings, env));
+  const { execution } = run;
+  const command = showCommand(settings.command);
+  if (run.tests.length === 0) await assertStarted(settings.command, execution, await openChange(context));
+  const { tests, errors } = run.unread ? explainSilence(run, settings) : run;
+  const misread = errors.find(({ name }) => name === READER_FAILED);
+  if (misread)
+    throw new AdversarialError("gate-unusable", `The reader failed on the report of ${command}: ${misread.message}`);
+
+  const failed = tests.filter(({ status }) => status === "failed");
+  const skipped = tests.filter((test) => test.status === "skipped" && !covers(settings.allowSkips, test));
+  const outlook = settings.knownFailures
+    ? "They may stay red."
+    : "The change must fix them, unless known failures are allowed.";
+  const warnings = [
+    failed.length > 0 &&
+      `On the base, ${count(failed.length, "test")} failed: ${someOf(labelsOf(failed), 20)}. ${outlook}`,
+    errors.length > 0 &&
+      `Broken on the base: ${someOf(errors.map(({ name }) => name))}. If a dependency is missing, give a setup command.`,
+    tests.length + errors.length === 0 && `On the base, ${command} runs no tests. The change must add some.`,
+    tests.length > 0 &&
+      !execution.ok &&
+      !run.reportedFailure &&
+      `On the base, no test failed, but ${command} ${execution.ending}.`,
+    context.strict &&
+      skipped.length > 0 &&
+      `Strict mode is red on the base's skips until they run or are in allowSkips: ${someOf(labelsOf(skipped), 20)}.`,
+  ].filter((warning) => warning !== false);
+  const value = {
+    tests: tests.map(({ name, file, status }) => ({ ...(name && { name }), ...(file && { file }), status })),
+    errors: errors.map(({ name }) => ({ name })),
+  };
+  return { value, warnings };
+}
+
+export function readBaseline(value: Json): Required<TestReport> {
+  const parsed = reportSchema().safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new AdversarialError(
+    "invalid-argument",
+    "A test gate's check needs the value that its baseline gave on the base.",
+  );
+}

@@ -1,0 +1,120 @@
+import { count } from "../../base/text.js";
+import { excerpt, listOf, someOf } from "../excerpt.js";
+import { showCommand } from "../execute.js";
+import { countTests, type ReportedTest, type TestReport } from "../reports/report.js";
+import { compareTests, labelOf } from "./compare.js";
+import type { TestRun } from "./run-tests.js";
+import { covers, type TestSettings } from "./settings.js";
+
+/** One reason for a red gate. */
+export interface Problem {
+  summary: string;
+  details: string;
+}
+
+/** What a run shows when it is set beside the base's. */
+export interface Judgement {
+  problems: Problem[];
+  /** Whether a rerun could change the verdict. */
+  failing: boolean;
+  /** Tests that ran on the base and are not in this run. */
+  missing: ReportedTest[];
+  warnings: string[];
+}
+
+const SHOWN_FAILURES = 8;
+
+/** Each label once, with a count where a report cannot tell tests apart. */
+export function labelsOf(tests: readonly ReportedTest[]): string[] {
+  const counts = new Map<string, number>();
+  for (const label of tests.map(labelOf)) counts.set(label, (counts.get(label) ?? 0) + 1);
+  return [...counts].map(([label, n]) => (n > 1 ? `${label} (${n} times)` : label));
+}
+
+export function describeCounts(tests: readonly ReportedTest[]): string {
+  const { passed, failed, skipped } = countTests(tests);
+  return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(", ");
+}
+
+/** Each failure with its own message, or with the console's account where the report has none. */
+export function explainFailures(failures: readonly { name: string; message?: string }[], output: string): string {
+  const shown = failures.slice(0, SHOWN_FAILURES);
+  const told = ({ message = "" }) => message.trim().length > 0 && !/^\s*'test failed'\s*$/.test(message);
+  const parts = shown.map(({ name, message = "" }) =>
+    `✖ ${name}\n${excerpt(message, 8000 / Math.max(shown.length, 3))}`.trim(),
+  );
+  const rest = failures.slice(SHOWN_FAILURES).map(({ name }) => name);
+  if (rest.length > 0) parts.push(listOf("Also failing:", rest));
+  if (!shown.every(told)) parts.push(excerpt(output, 4000));
+  return parts.join("\n\n");
+}
+
+export const asFailure = (test: ReportedTest) => ({ name: labelOf(test), message: test.message });
+
+/** Decides all that one run can show: failures, new skips, no tests. Missing tests are left to the caller. */
+export function judge(run: TestRun, base: Required<TestReport>, settings: TestSettings, strict: boolean): Judgement {
+  const { output, ending, ok } = run.execution;
+  const command = showCommand(settings.command);
+  if (run.unread) {
+    const summary =
+      run.execution.exitCode === null ? `${command} ${ending}` : `${command} ${ending}, and ${run.unread}`;
+    return { problems: [{ summary, details: excerpt(output) }], failing: false, missing: [], warnings: [] };
+  }
+  const { pairs, gone } = compareTests(base.tests, run.tests);
+  const stillThe = (status: string) =>
+    new Set(
+      pairs
+        .filter(({ before, after }) => before.status === status && after.status === status)
+        .map(({ after }) => after),
+    );
+  const known = settings.knownFailures ? stillThe("failed") : new Set<ReportedTest>();
+  const oldSkips = strict ? new Set() : stillThe("skipped");
+  const failed = run.tests.filter((test) => test.status === "failed" && !known.has(test));
+  const errors = run.errors.filter(
+    ({ name }) => !settings.knownFailures || !base.errors.some((old) => old.name === name),
+  );
+  const skipped = run.tests.filter(
+    (test) => test.status === "skipped" && !oldSkips.has(test) && !covers(settings.allowSkips, test),
+  );
+
+  const problems: Problem[] = [];
+  if (errors.length > 0) {
+    problems.push({
+      summary: `Broken: ${someOf(
+        errors.map(({ name }) => name),
+        3,
+      )}`,
+      details: explainFailures(errors, output),
+    });
+  }
+  if (failed.length > 0) {
+    const summary = `${count(failed.length, "test")} failed: ${someOf(labelsOf(failed), 3)}`;
+    problems.push({ summary, details: explainFailures(failed.map(asFailure), output) });
+  }
+  const failing = problems.length > 0;
+  // When a file or a hook breaks, runners count its tests as skipped, which would only mislead.
+  if (skipped.length > 0 && errors.length === 0) {
+    const heading = strict
+      ? "Strict mode allows only the skips in allowSkips. These must run:"
+      : "These are skipped, filtered out or expected to fail, and were not on the base. They must run:";
+    problems.push({
+      summary: count(skipped.length, strict ? "skip" : "new skip"),
+      details: listOf(heading, labelsOf(skipped)),
+    });
+  }
+  if (problems.length === 0 && !run.tests.some(({ status }) => status === "passed")) {
+    problems.push({ summary: known.size > 0 ? "No test passed" : "No test ran", details: excerpt(output) });
+  } else if (problems.length === 0 && !ok && !run.reportedFailure) {
+    problems.push({ summary: `No test failed, but ${command} ${ending}`, details: excerpt(output) });
+  }
+  const warnings = [
+    run.flaky.length > 0 && `Flaky, since they failed in one run and passed in another: ${someOf(run.flaky, 20)}.`,
+    known.size > 0 && `Still red, as on the base: ${someOf(labelsOf([...known]), 20)}.`,
+    errors.length < run.errors.length &&
+      `Still broken, as on the base: ${someOf(
+        run.errors.map(({ name }) => name),
+        20,
+      )}.`,
+  ].filter((warning) => warning !== false);
+  return { problems, failing, missing: gone.filter(({ status }) => status !== "skipped"), warnings };
+}

@@ -1,0 +1,62 @@
+import type { Change } from "../change.js";
+import { listOf } from "../excerpt.js";
+import type { Problem } from "./judge.js";
+import type { TestRun } from "./run-tests.js";
+import { covers, type TestSettings } from "./settings.js";
+import { isTestCode } from "./test-files.js";
+
+/** A call such as `it.only("adds"`, found in a test file's text. */
+export interface Marker {
+  call: string;
+  title: string;
+  line: number;
+  /** A plain skip, which a report that names its tests would show. */
+  skips: boolean;
+}
+
+const CALL =
+  /^[ \t]*((?:it|test|describe|suite|context|specify)(?:\.\w+)*\.(?:only|fails|failing|expectFailure|skip|todo)(?:\.\w+)*|f(?:it|describe)|x(?:it|test|describe))\((?:\s*(["'`])(.*?)\2)?/gm;
+const TEMPLATE_OR_COMMENT = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\])*`/g;
+const MAX_SOURCE = 2_000_000;
+
+export function findMarkers(source: string): Marker[] {
+  if (source.length > MAX_SOURCE) return [];
+  // A test of a linter or of a test tool may hold such calls as text.
+  const code = source.replace(TEMPLATE_OR_COMMENT, (text) =>
+    text.includes("\n") ? text.replace(/[^\n]/g, " ") : text,
+  );
+  return [...code.matchAll(CALL)]
+    .filter(([, call, quote]) => quote || call?.includes("."))
+    .map(({ 1: call = "", 3: title = "", index }) => ({
+      call,
+      title,
+      line: code.slice(0, index).split("\n").length,
+      skips: /^x|\.(skip|todo)/.test(call),
+    }));
+}
+
+/**
+ * Looks in the change for what reports hide: `.only` and `it.fails` can look like a clean pass, and where skips are
+ * only counted, a new one can take the place of an old one.
+ */
+export async function markerProblems(change: Change, run: TestRun, settings: TestSettings): Promise<Problem[]> {
+  const files = change.files.filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path) && isTestCode(change.toProject(path)));
+  const old: string[] = [];
+  const keyOf = ({ call, title }: Marker) => `${call.replace(/^(it|test)\./, "")} ${title}`;
+  for (const { path, oldPath } of files)
+    old.push(...findMarkers((await change.before(oldPath ?? path)) ?? "").map(keyOf));
+  const found: string[] = [];
+  for (const { path } of files.filter((file) => !/fixtures?\b/.test(file.path))) {
+    const file = change.toProject(path);
+    const hidden = run.tests.some((test) => test.status === "skipped" && !test.name && (test.file ?? file) === file);
+    for (const marker of findMarkers((await change.after(path)) ?? "")) {
+      const at = old.indexOf(keyOf(marker));
+      if (at >= 0) old.splice(at, 1);
+      else if ((hidden || !marker.skips) && !covers(settings.allowSkips, { file, name: marker.title })) {
+        found.push(`${file}:${marker.line} ${marker.call}`);
+      }
+    }
+  }
+  const details = listOf("These calls skip tests or let them fail. Remove them:", found);
+  return found.length > 0 ? [{ summary: `A new ${found[0]?.split(" ").at(-1)}`, details }] : [];
+}

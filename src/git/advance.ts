@@ -1,0 +1,98 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { AdversarialError } from "../base/errors.js";
+import { oneLine } from "../base/text.js";
+import { capture } from "./capture.js";
+import { blocked, blockedBy, changesBetween, filesInTheWay, operationInProgress, workInTheWay } from "./obstacles.js";
+import { statOf } from "./paths.js";
+import { isAncestor, refOf, requireCommit, resolveCommit, setRef } from "./refs.js";
+import { gitDirsUsing, rootOfLinked, withRepoLock } from "./registry.js";
+import { isEnabled, isObjectId, type Repo, readConfig } from "./repo.js";
+import { restore } from "./restore.js";
+import { lockClears, moveHead } from "./transaction.js";
+import type { AdvanceResult, ChangedFile } from "./types.js";
+
+const MOVED = { ok: false, reason: "moved" } as const;
+
+/** The working folder of a git directory: null if it has none, undefined if git has not recorded where it is. */
+async function rootOf(repo: Repo, gitDir: string): Promise<string | null | undefined> {
+  if (gitDir === repo.gitDir) return repo.root;
+  if (gitDir !== repo.commonDir) {
+    const root = rootOfLinked(gitDir);
+    if (root && statOf(root)) return root;
+    // A locked worktree whose folder is missing is on a drive that will come back.
+    return statOf(join(gitDir, "locked")) ? undefined : null;
+  }
+  if (await isEnabled({ ...repo, gitDir }, "core.bare")) return null;
+  const configured = (await readConfig({ ...repo, gitDir }, "^core\\.worktree$")).get("core.worktree");
+  if (configured) return resolve(gitDir, configured);
+  return basename(gitDir) === ".git" ? dirname(gitDir) : undefined;
+}
+
+/** After git failed half-way: puts back the files that it had written or removed, and no edit of the user's. */
+async function undoFiles(repo: Repo, from: string, to: string, changes: readonly ChangedFile[]): Promise<void> {
+  const differences = await changesBetween(repo, to, await capture(repo));
+  const notOurs = new Set(differences.filter(({ kind }) => kind !== "deleted").map(({ path }) => path));
+  const ours = changes.map(({ path }) => path).filter((path) => !notOurs.has(path));
+  await restore(repo, from, ours);
+}
+
+/** Moves the ref that `repo` has checked out, and its files with it. */
+export async function moveCheckout(repo: Repo, ref: string, from: string, to: string): Promise<AdvanceResult> {
+  const operation = operationInProgress(repo);
+  if (operation) return operation;
+  const changes = await changesBetween(repo, from, to);
+  const obstacle = async (otherwise: string): Promise<AdvanceResult> => {
+    const paths = await workInTheWay(repo, changes, from);
+    return paths.length > 0 ? blockedBy(repo, paths) : blocked(otherwise);
+  };
+  if ((await filesInTheWay(repo, changes)).length > 0) return obstacle(`Files in ${repo.root} are in the way.`);
+  const { status, stderr } = await moveHead(repo, { ref, from, to, files: "update" });
+  if (status === "done") return { ok: true };
+  if (status === "moved" || status === "switched") return MOVED;
+  const failure = `git could not update ${repo.root}: ${oneLine(stderr, 600)}`;
+  if (status === "locked") return blocked(failure);
+  if (status === "interrupted") {
+    await undoFiles(repo, from, to, changes);
+    return blocked(failure);
+  }
+  const result = await obstacle(failure);
+  if (result.ok || result.reason === "moved" || result.paths.length > 0) return result;
+  // Only git's refusal names an edit that an index flag hides.
+  const hidden = changes.map(({ path }) => path).filter((path) => stderr.includes(`'${path}'`));
+  return hidden.length > 0 ? blockedBy(repo, hidden) : result;
+}
+
+async function moveBranch(repo: Repo, branch: string, from: string, to: string): Promise<AdvanceResult> {
+  const ref = refOf("branch", branch);
+  const checkouts: Repo[] = [];
+  for (const gitDir of await gitDirsUsing(repo, ref)) {
+    const root = await rootOf(repo, gitDir);
+    if (root === undefined) return blocked(`${branch} is checked out in a folder of ${gitDir} that cannot be found.`);
+    if (root !== null) checkouts.push({ ...repo, root, gitDir, prefix: gitDir === repo.gitDir ? repo.prefix : "" });
+  }
+  const [checkout, second] = checkouts;
+  if (!checkout) return (await setRef(repo, ref, to, from)) ? { ok: true } : MOVED;
+  if (second) return blocked(`${branch} is checked out in ${checkout.root} and in ${second.root}. Switch one away.`);
+  return moveCheckout(checkout, ref, from, to);
+}
+
+export async function advance(repo: Repo, branch: string, commit: string, expected: string): Promise<AdvanceResult> {
+  const ref = refOf("branch", branch);
+  const to = isObjectId(commit) ? commit : await requireCommit(repo, commit);
+  const from = isObjectId(expected) ? expected : await requireCommit(repo, expected);
+  if (!(await isAncestor(repo, from, to))) {
+    throw new AdversarialError(
+      "invalid-argument",
+      `${to} does not descend from ${from}, so ${branch} would lose commits.`,
+    );
+  }
+  return withRepoLock(repo, "branches", async () => {
+    // The landing of a process that was killed may still be on its way.
+    await lockClears(join(repo.commonDir, `${ref}.lock`));
+    const result = await moveBranch(repo, branch, from, to);
+    if (result.ok) return result;
+    const now = await resolveCommit(repo, ref);
+    if (now === to) return { ok: true };
+    return now === from ? result : MOVED;
+  });
+}

@@ -1,0 +1,92 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { onDisk, parentsOf, removeAll, statOf } from "../paths.js";
+
+// What copy and setup made. Every path in this file is raw (see paths.ts).
+
+export type Made = [path: string, fingerprint: string][];
+
+const MANIFEST = new RegExp(
+  `(^|/)(${[
+    "package(-lock)?\\.json|npm-shrinkwrap\\.json|pnpm-(lock|workspace)\\.yaml|yarn\\.lock|bun\\.lockb?",
+    "\\.npmrc|\\.yarnrc(\\.yml)?|deno\\.(jsonc?|lock)",
+    "pyproject\\.toml|setup\\.(py|cfg)|(poetry|uv|pdm)\\.lock|Pipfile(\\.lock)?|environment\\.ya?ml",
+    "[^/]*(requirements|constraints)[^/]*\\.(txt|in)|requirements/[^/]+\\.(txt|in)",
+    "Cargo\\.(toml|lock)|go\\.(mod|sum|work)|Gemfile(\\.lock)?|[^/]+\\.gemspec|composer\\.(json|lock)",
+  ].join("|")})$`,
+);
+
+// Tests and builds write to these as a matter of course.
+const CACHE = /(^|\/)(__pycache__|node_modules\/\.(?!bin$|pnpm$|bun$|store$)[^/]+)$/;
+
+const children = (root: string, dir: string): string[] =>
+  readdirSync(onDisk(root, dir), "latin1").map((name) => `${dir}/${name}`);
+
+const has = (root: string, dir: string, name: string): boolean => statOf(onDisk(root, `${dir}/${name}`)) !== undefined;
+
+const isCache = (root: string, dir: string): boolean =>
+  CACHE.test(dir) || (has(root, dir, "CACHEDIR.TAG") && !has(root, dir, "pyvenv.cfg"));
+
+/** A folder of dependencies holds no source, so all of it counts as output, even what a worker adds later. */
+const holdsDependencies = (root: string, dir: string): boolean =>
+  /(^|\/)(node_modules|vendor)$/.test(dir) || has(root, dir, "pyvenv.cfg") || isCache(root, dir);
+
+function fingerprint(root: string, top: string): string {
+  const hash = createHash("sha1");
+  const visit = (path: string): void => {
+    const stats = statOf(onDisk(root, path));
+    if (!stats?.isDirectory()) hash.update(`${path}\0${stats?.mode} ${stats?.size} ${stats?.mtimeMs}\0`);
+    else for (const child of children(root, path).sort()) if (!CACHE.test(child)) visit(child);
+  };
+  if (statOf(onDisk(root, top))?.isDirectory() && isCache(root, top)) return "cache";
+  visit(top);
+  return hash.digest("base64");
+}
+
+/** Lists output file by file, so that a new file beside it is still the worker's. An empty folder ends in "/". */
+export function describeOutput(root: string, untracked: readonly string[]): Made {
+  return untracked.flatMap((path): Made => {
+    if (!statOf(onDisk(root, path))?.isDirectory() || holdsDependencies(root, path) || path.endsWith("/.git")) {
+      return [[path, fingerprint(root, path)]];
+    }
+    const inside = children(root, path);
+    return inside.length > 0 ? describeOutput(root, inside) : [[`${path}/`, ""]];
+  });
+}
+
+export function isIntact(root: string, made: Made): boolean {
+  try {
+    return made.every(([path, print]) => (print ? fingerprint(root, path) === print : statOf(onDisk(root, path))));
+  } catch {
+    return false;
+  }
+}
+
+/** Changes whenever a lock file or dependency manifest does. */
+export function manifestDigest(root: string, tracked: readonly string[]): string {
+  const hash = createHash("sha1");
+  for (const path of tracked.filter((path) => MANIFEST.test(path))) {
+    const file = onDisk(root, path);
+    if (statOf(file)?.isFile()) hash.update(`${path}\0`).update(readFileSync(file));
+  }
+  return hash.digest("base64");
+}
+
+/** Removes the untracked files and folders that are not in `made`. */
+export async function removeStrays(root: string, untracked: readonly string[], made: Made): Promise<void> {
+  const kept = new Set(made.map(([path]) => path));
+  const parents = new Set(made.flatMap(([path]) => parentsOf(path)));
+  const visit = async (path: string): Promise<void> => {
+    if (kept.has(path)) return;
+    if (!parents.has(path) || !statOf(onDisk(root, path))?.isDirectory()) return removeAll(onDisk(root, path));
+    for (const child of children(root, path)) await visit(child);
+  };
+  for (const path of untracked) await visit(path);
+}
+
+/** git never lists a `.git` that `git init` left in a tracked folder. */
+export function nestedGitDirs(root: string, tracked: readonly string[]): string[] {
+  const folders = new Set(tracked.map((path) => path.slice(0, path.lastIndexOf("/") + 1)));
+  const all = new Set([...folders].flatMap(parentsOf));
+  return [...all].filter((dir) => has(root, dir, ".git")).map((dir) => `${dir}/.git`);
+}

@@ -1,0 +1,82 @@
+import { looksLikeText, parsePatch, parseRaw, type Section } from "./patch.js";
+import { repoPath } from "./paths.js";
+import { unknownRevision } from "./refs.js";
+import { git, gitLine, type Repo, revision } from "./repo.js";
+import { gitFailed } from "./run-git.js";
+import type { ChangedFile, Diff } from "./types.js";
+
+const RAW = ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"];
+const RENAMES = ["--find-renames", "-l2000"];
+const PATCH = ["--patch", "--unified=3", "--full-index", "--no-ext-diff", "--no-textconv", "--indent-heuristic"];
+const SAMPLE_BYTES = 8000;
+const SMALL_BLOB_BYTES = 256 * 1024;
+const FILES_AT_ONCE = 200;
+
+async function diffTree(repo: Repo, flags: string[], from: string, to: string, paths: string[] = []): Promise<string> {
+  const args = [...RAW, ...flags, revision(from), revision(to), "--", ...paths];
+  const result = await git(repo, args, { config: { "diff.suppressBlankEmpty": "false" }, exitCodes: "any" });
+  const unknown = /^fatal: bad (?:revision|object) '?(.*?)'?$/m.exec(result.stderr)?.[1];
+  if (unknown) throw unknownRevision(repo, unknown);
+  if (result.exitCode !== 0) throw gitFailed("git diff-tree", repo.root, result);
+  return result.stdout.toString();
+}
+
+export async function changedFiles(repo: Repo, from: string, to: string, renames = true): Promise<ChangedFile[]> {
+  return parseRaw(await diffTree(repo, renames ? RENAMES : [], from, to)).changes.map(({ file }) => file);
+}
+
+/** The blobs that hold text. Small ones are read together; of a large one only the start is read. */
+async function textBlobs(repo: Repo, blobs: string[]): Promise<Set<string>> {
+  const sizes = await gitLine(repo, ["cat-file", "--batch-check=%(objectsize)"], { input: blobs.join("\n") });
+  const all = sizes.split("\n").map((size, index) => ({ id: blobs[index] ?? "", size: Number(size) }));
+  const small = all.filter(({ size }) => size <= SMALL_BLOB_BYTES);
+  const { stdout } = await git(repo, ["cat-file", "--batch"], { input: small.map(({ id }) => id).join("\n") });
+  const text = new Set<string>();
+  let at = 0;
+  for (const { id, size } of small) {
+    at = stdout.indexOf("\n", at) + 1;
+    if (looksLikeText(stdout.subarray(at, at + Math.min(size, SAMPLE_BYTES)))) text.add(id);
+    at += size + 1;
+  }
+  for (const { id } of all.filter(({ size }) => size > SMALL_BLOB_BYTES)) {
+    const start = await git(repo, ["cat-file", "blob", id], { firstBytes: SAMPLE_BYTES });
+    if (looksLikeText(start.stdout.subarray(0, SAMPLE_BYTES))) text.add(id);
+  }
+  return text;
+}
+
+const pathsOf = ({ file }: Section): string[] => (file.oldPath ? [file.oldPath, file.path] : [file.path]);
+
+/** Attributes and config can make git call any file binary. Those that hold text are compared again, as text. */
+async function revealText(repo: Repo, from: string, to: string, binaries: Section[]): Promise<Section[]> {
+  const blobs = binaries.map(({ blob }) => blob);
+  const text = await textBlobs(repo, blobs);
+  const hidden = binaries.filter(({ blob }) => text.has(blob));
+  if (hidden.length === 0) return binaries;
+  const paths = new Set(hidden.flatMap(pathsOf));
+  // A name that is not UTF-8 cannot be given as an argument.
+  const only = [...paths].some((path) => path.includes("\uFFFD")) ? [] : [...paths];
+  const again = parsePatch(await diffTree(repo, [...RENAMES, ...PATCH, "--text"], from, to, only));
+  return [
+    ...binaries.filter(({ blob }) => !text.has(blob)),
+    ...again.filter((section) => pathsOf(section).some((path) => paths.has(path))),
+  ];
+}
+
+export async function diff(repo: Repo, from: string, to: string, paths?: readonly string[]): Promise<Diff> {
+  const only = paths?.map((path) => (path === "." ? path : repoPath(path)));
+  const first = only?.length === 0 ? [] : parsePatch(await diffTree(repo, [...RENAMES, ...PATCH], from, to, only));
+  const sections = first.filter(({ file }) => !file.binary);
+  const binaries = first.filter(({ file }) => file.binary);
+  for (let at = 0; at < binaries.length; at += FILES_AT_ONCE) {
+    sections.push(...(await revealText(repo, from, to, binaries.slice(at, at + FILES_AT_ONCE))));
+  }
+  sections.sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
+  const files = sections.map(({ file }) => file);
+  return {
+    patch: sections.map(({ text }) => text).join(""),
+    additions: files.reduce((sum, file) => sum + file.additions, 0),
+    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+    files,
+  };
+}

@@ -1,0 +1,17 @@
+export { Checkout, type CheckoutOptions } from "./checkout/checkout.js";
+export { pathProblem, repoPath, resolveInside, writeInside } from "./paths.js";
+export { type GitOptions, runGit } from "./run-git.js";
+export type { GitResult } from "./spawn.js";
+export type {
+  AdvanceResult,
+  Blocked,
+  ChangedFile,
+  Conflict,
+  Diff,
+  FileDiff,
+  GitWorkspaceOptions,
+  MergeResult,
+  RollbackResult,
+  SquashMergeResult,
+} from "./types.js";
+export { GitWorkspace } from "./workspace.js";

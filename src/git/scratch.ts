@@ -1,0 +1,31 @@
+import { copyFileSync, mkdtempSync, rmSync, utimesSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { statOf } from "./paths.js";
+import type { Repo } from "./repo.js";
+import type { GitOptions } from "./run-git.js";
+
+export async function withScratchFolder<T>(work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(resolve(tmpdir(), "adversarial-git-"));
+  try {
+    return await work(dir);
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
+
+/** Gives `work` the options that point git at a private index: a copy of that of `source`, else an empty one. */
+export function withScratchIndex<T>(source: Repo | null, work: (index: GitOptions) => Promise<T>): Promise<T> {
+  return withScratchFolder((dir) => {
+    const file = join(dir, "index");
+    const original = source && join(source.gitDir, "index");
+    const stats = original ? statOf(original) : undefined;
+    if (original && stats) {
+      copyFileSync(original, file);
+      // git re-reads files that are as new as the index. A fresh time on the copy would hide a quick same-size edit.
+      utimesSync(file, stats.atime, Math.floor(stats.mtimeMs / 1000));
+    }
+    const config = { "core.splitIndex": "false", "core.sparseCheckout": "false", "index.sparse": "false" };
+    return work({ env: { GIT_INDEX_FILE: file }, config });
+  });
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { statOf } from "./paths.js";
+import { lostTheRace } from "./refs.js";
+import { readLine } from "./registry.js";
+import { pinned, type Repo } from "./repo.js";
+import { gitEnvironment, gitFailed, LOCK_WAIT_MS } from "./run-git.js";
+import { withScratchFolder } from "./scratch.js";
+import { spawnDetached } from "./spawn.js";
+
+// `git merge --ff-only` changes the files first and then moves the branch without comparing its old value. Here the
+// branch and HEAD are locked and compared first, and stay locked while the files change. It is one detached shell
+// that writes to no pipe of ours, so it finishes when our process is killed. Values reach it only as arguments.
+const SCRIPT = `
+dir=$1 ref=$2 new=$3 old=$4 files=$5
+exec 2>"$dir/errors" >/dev/null
+trap '' PIPE
+mkfifo "$dir/in" "$dir/out" || exit 1
+git update-ref --no-deref -m adversarial-kit --stdin <"$dir/in" >"$dir/out" &
+exec 3>"$dir/in" 4<"$dir/out"
+finish() { echo "$1" >&3; exec 3>&-; wait $! || exit 10; exit "$2"; }
+printf 'start\\nupdate %s %s %s\\nprepare\\n' "$ref" "$new" "$old" >&3
+read -r reply <&4 && read -r reply <&4 || finish abort 10
+[ "$(git symbolic-ref -q HEAD || echo HEAD)" = "$ref" ] || finish abort 11
+if [ "$files" = keep ]; then
+  git read-tree --reset "$new" 3>&- 4>&- || finish abort 12
+else
+  git update-index -q --refresh 3>&- 4>&-
+  git read-tree -n -m -u "$old" "$new" 3>&- 4>&- || finish abort 12
+  git read-tree -m -u "$old" "$new" 3>&- 4>&- || finish abort 13
+fi
+finish commit 0
+`;
+
+const INDEX_WAIT_MS = 3000;
+
+export interface Move {
+  /** The checked-out branch, or "HEAD" when it is detached. */
+  ref: string;
+  from: string | null;
+  to: string;
+  /** Whether the working folder follows. The index always does. */
+  files: "update" | "keep";
+}
+
+export interface Outcome {
+  /** `interrupted` means that git failed while it was writing files. */
+  status: "done" | "moved" | "switched" | "locked" | "refused" | "interrupted";
+  stderr: string;
+}
+
+/** Waits for a lock file of git's to go, and says whether it did. */
+export async function lockClears(file: string, waitMs = LOCK_WAIT_MS): Promise<boolean> {
+  const deadline = Date.now() + waitMs;
+  while (statOf(file)) {
+    if (Date.now() > deadline) return false;
+    await sleep(15);
+  }
+  return true;
+}
+
+function attempt(repo: Repo, { ref, from, to, files }: Move): Promise<Outcome> {
+  return withScratchFolder(async (dir) => {
+    const options = pinned(repo, {});
+    const args = ["-c", SCRIPT, "sh", dir, ref, to, from ?? "0".repeat(to.length), files];
+    const label = `Updating ${ref}`;
+    const command = { label, program: "/bin/sh", args, cwd: repo.root, env: gitEnvironment(options) };
+    const result = await spawnDetached(command, options);
+    const stderr = readLine(join(dir, "errors")) ?? result.stderr;
+    if (result.exitCode === 0) return { status: "done", stderr };
+    if (result.exitCode === 10 && lostTheRace(stderr)) return { status: "moved", stderr };
+    if (result.exitCode === 11) return { status: "switched", stderr };
+    if (/\.lock': File exists/.test(stderr)) return { status: "locked", stderr };
+    if (result.exitCode === 12) return { status: "refused", stderr };
+    if (result.exitCode === 13) return { status: "interrupted", stderr };
+    throw gitFailed(label, repo.root, { ...result, stderr });
+  });
+}
+
+/** Moves the checked-out branch, the index and maybe the files, all or none. */
+export async function moveHead(repo: Repo, move: Move): Promise<Outcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await attempt(repo, move);
+    // An editor's background `git status` holds the index for a moment.
+    const busy = outcome.status === "locked" && outcome.stderr.includes("index.lock") && tries < 5;
+    if (!busy || !(await lockClears(join(repo.gitDir, "index.lock"), INDEX_WAIT_MS))) return outcome;
+  }
+}

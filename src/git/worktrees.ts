@@ -1,0 +1,60 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { AdversarialError } from "../base/errors.js";
+import { saveWork } from "./history.js";
+import { removeAll, statOf } from "./paths.js";
+import { refOf, requireCommit, resolveCommit, setRef } from "./refs.js";
+import { gitDirOf, gitDirsUsing, realLocation, register, unregister } from "./registry.js";
+import { git, type Repo } from "./repo.js";
+
+const misuse = (message: string): AdversarialError => new AdversarialError("invalid-argument", message);
+
+export interface NewWorktree {
+  commit?: string | undefined;
+  branch?: string | undefined;
+}
+
+export async function addWorktree(repo: Repo, dir: string, { commit, branch }: NewWorktree): Promise<Repo> {
+  const root = realLocation(dir);
+  const existing = statOf(root);
+  if (existing && (!existing.isDirectory() || readdirSync(root).length > 0)) {
+    throw misuse(`${root} exists already. Give a new or empty folder for the worktree.`);
+  }
+  const ref = branch === undefined ? undefined : refOf("branch", branch);
+  const tip = ref ? await resolveCommit(repo, ref) : null;
+  const start = commit === undefined && tip ? tip : await requireCommit(repo, commit ?? "HEAD");
+  if (tip && tip !== start)
+    throw misuse(`The branch "${branch}" exists at another commit. Leave "commit" out to use it.`);
+  const stale = gitDirOf(repo, root);
+  if (ref && (await gitDirsUsing(repo, ref)).some((gitDir) => gitDir !== stale)) {
+    throw misuse(`The branch "${branch}" is checked out in another worktree. Choose another branch.`);
+  }
+  const worktree = { ...repo, root, prefix: "", branch, gitDir: await register(repo, root, start) };
+  try {
+    await git(worktree, ["read-tree", "--reset", "-u", start], { config: { "core.sparseCheckout": "false" } });
+    // The branch comes last, so that a failure leaves none behind.
+    if (ref) await git(worktree, ["symbolic-ref", "HEAD", ref]);
+    if (ref && !tip && !(await setRef(repo, ref, start, null))) throw misuse(`The branch "${branch}" exists already.`);
+    return worktree;
+  } catch (error) {
+    await removeAll(root);
+    await unregister(repo, root);
+    if (existing) mkdirSync(root);
+    throw error;
+  }
+}
+
+export async function removeWorktree(repo: Repo, dir: string): Promise<string | null> {
+  const root = realLocation(dir);
+  const gitDir = gitDirOf(repo, root);
+  if (!gitDir && !statOf(root)) return null;
+  if (!gitDir) throw misuse(`${root} is not a linked worktree of ${repo.root}, so it was left alone.`);
+  if (statOf(join(gitDir, "locked"))) throw misuse(`${root} is locked. Run "git worktree unlock" on it first.`);
+  if (statOf(join(gitDir, "modules"))) {
+    throw misuse(`${root} holds submodules, whose work cannot be saved here. Use "git worktree remove --force".`);
+  }
+  const saved = await saveWork({ ...repo, root, gitDir }, `Unsaved work of ${root}`);
+  await removeAll(root);
+  await unregister(repo, root);
+  return saved;
+}

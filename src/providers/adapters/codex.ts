@@ -4,9 +4,17 @@ import { fitsInArgument, option, promptWithPersona } from "./invocation.js";
 import { answer, failed, toolActivity, unfinished } from "./reply.js";
 
 /** A JSON string is a TOML string, but for DEL and lone surrogates. */
+function toml(text: string): string {
+  return JSON.stringify(text.replace(/\p{Surrogate}|\x7f/gu, "\uFFFD"));
+}
+
 function setting(key: string, value: string | undefined): string[] {
-  const text = value?.replace(/\p{Surrogate}|\x7f/gu, "\uFFFD");
-  return option("-c", text && `${key}=${JSON.stringify(text)}`);
+  return option("-c", value && `${key}=${toml(value)}`);
+}
+
+/** A trusted project's MCP servers run outside the sandbox, and so does any command that a rule allows. */
+function readOnly(cwd: string): string[] {
+  return ["-s", "read-only", "--ignore-rules", "-c", `projects={${toml(cwd)}={trust_level="untrusted"}}`];
 }
 
 export const codex: Adapter = {
@@ -15,11 +23,12 @@ export const codex: Adapter = {
   family: "openai",
 
   invoke(request) {
-    const { prompt, persona, writes, model, effort, args } = request;
+    const { prompt, persona, writes, cwd, model, effort, args } = request;
     const asSetting = fitsInArgument(persona);
     return {
       args: [
-        ...["exec", "--json", "--skip-git-repo-check", "-s", writes ? "workspace-write" : "read-only"],
+        ...["exec", "--json", "--skip-git-repo-check"],
+        ...(writes ? ["-s", "workspace-write"] : readOnly(cwd)),
         ...setting("approval_policy", "never"),
         // Otherwise it waits for the network without end.
         ...["-c", "features.unbounded_connection_retries=false"],

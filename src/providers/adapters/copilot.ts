@@ -1,6 +1,6 @@
 import type { Adapter } from "../adapter.js";
 import { at, eventOf, numberAt, readEvents, stringAt } from "./events.js";
-import { option, promptWithPersona } from "./invocation.js";
+import { option, promptWithPersona, readFromOutside } from "./invocation.js";
 import { answer, failed, toolActivity, unfinished } from "./reply.js";
 
 const READ = ["--deny-tool=write", "--deny-tool=shell", "--disable-builtin-mcps"];
@@ -10,17 +10,17 @@ export const copilot: Adapter = {
   program: "copilot",
 
   invoke(request) {
-    const { writes, model, effort, args } = request;
+    const { writes, cwd, model, effort, args, scratchDir } = request;
     return {
       args: [
         ...["--output-format", "json", "--no-ask-user", "--no-auto-update", "--allow-all-tools"],
-        ...(writes ? [] : READ),
+        ...(writes ? [] : [...READ, "-C", scratchDir, "--add-dir", cwd]),
         ...option("--model", model),
         ...option("--reasoning-effort", effort),
         ...args,
       ],
       // Its own way is an agent file, which would have to go in the user's home or the checkout.
-      input: promptWithPersona(request),
+      ...(writes ? { input: promptWithPersona(request) } : readFromOutside(request)),
     };
   },
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Adapter, AdapterOutput, AdapterReply } from "../adapter.js";
 import { type CliEvent, eventOf, readEvents, stringAt, total } from "./events.js";
-import { option, promptWithPersona } from "./invocation.js";
+import { option, promptWithPersona, withAtSignNote } from "./invocation.js";
 import { answer, failed, toolActivity, transient, unfinished } from "./reply.js";
 
 // No approval mode is read-only: headless, the model may enter plan mode, leave it, and then write.
@@ -45,7 +45,9 @@ export const gemini: Adapter = {
         ...args,
       ],
       // GEMINI_SYSTEM_MD would replace the whole system prompt, and with it the guidance on tools.
-      input: promptWithPersona(request),
+      input: withAtSignNote(promptWithPersona(request)),
+      // The project's settings, which can start programs, load under this variable before --skip-trust overrides it.
+      env: writes ? {} : { GEMINI_CLI_TRUST_WORKSPACE: "false" },
       files: writes ? {} : { [policy]: READ_POLICY.map(toToml).join("\n") },
     };
   },

@@ -1,7 +1,11 @@
 import type { Adapter } from "../adapter.js";
 import { isResultLine, replyOfResult, toolUseActivity } from "./claude-events.js";
 import { readEvents, total } from "./events.js";
-import { option, promptWithPersona } from "./invocation.js";
+import { fitsInArgument, option, promptWithPersona, withAtSignNote } from "./invocation.js";
+
+const WRITE = ["--approval-mode", "yolo"];
+// Without --safe-mode, the project's hooks run and can write.
+const READ = ["--approval-mode", "default", "--safe-mode"];
 
 export const qwen: Adapter = {
   name: "qwen",
@@ -9,10 +13,18 @@ export const qwen: Adapter = {
   family: "alibaba",
 
   invoke(request) {
-    const { writes, model, args } = request;
+    const { prompt, persona, writes, model, args } = request;
+    const asArgument = fitsInArgument(persona);
     return {
-      args: ["-o", "stream-json", "--approval-mode", writes ? "yolo" : "default", ...option("-m", model), ...args],
-      input: promptWithPersona(request),
+      args: [
+        "-o",
+        "stream-json",
+        ...(writes ? WRITE : READ),
+        ...option("-m", model),
+        ...(asArgument ? [`--append-system-prompt=${persona}`] : []),
+        ...args,
+      ],
+      input: withAtSignNote(asArgument ? prompt : promptWithPersona(request)),
     };
   },
 

@@ -32,7 +32,7 @@ export function brokenExtent(text: string, start: number, failedAt: number): { e
 }
 
 const AFTER_KEY = /(?<="[^"\n]{1,80}"[ \t]{0,4}:\s{0,40})/y;
-const GOES_ON = /\s*(?:,\s*(?:["'][^"'\n]{0,80}["']\s*:|\{|\.\.\.|$)|,?\s*[\]}])|[^\n{["]{0,200}"\s*[\]}]/y;
+const GOES_ON = /\s*(?:,\s*(?:["'][^"'\n]{0,80}["']\s*:|\{|\.\.\.|$)|(?:,\s*)?[\]}])|[^\n{["]{0,200}"\s*[\]}]/y;
 const IN_LIST = /(?<=[,[]\s{0,40})/y;
 const LIST_GOES_ON = /\s*,[^\n{[]{0,200}[\]}]/y;
 const IN_LATEX_BOX = /(?<=\\boxed\{\s{0,4})/y;

@@ -1,7 +1,7 @@
 import type { Fit } from "./fit.js";
 import { isJsonSchema, isProseBracket, isTemplate } from "./likeness.js";
 import { isContainer, type Piece } from "./piece.js";
-import { type Label, labelOf } from "./wording.js";
+import { isRelayed, type Label, labelOf, mayClaim, retracts } from "./wording.js";
 
 /** A piece with all that is known of it. Its wording is read on demand, as most pieces of a long reply need none. */
 export class Candidate<T> {
@@ -23,12 +23,18 @@ export class Candidate<T> {
 
   /** The model calls it its answer. */
   get claimed(): boolean {
-    return this.label === "answer" || this.label === "final";
+    return mayClaim(this.text, this.piece) && (this.label === "answer" || this.label === "final");
   }
 
   /** The model calls it something else than its answer. */
   get disowned(): boolean {
     return this.label === "draft" || this.label === "example";
+  }
+
+  /** How it replaces what came before it: after "disregard the above", or only by being called final. */
+  get corrects(): "outright" | "by-label" | undefined {
+    const how = retracts(this.text, this.piece) ? "outright" : this.label === "final" ? "by-label" : undefined;
+    return how && !isRelayed(this.text, this.piece) ? how : undefined;
   }
 
   get scalar(): boolean {

@@ -6,7 +6,7 @@ import { kindOf, ownKeys, sharedKeys } from "./likeness.js";
 import { isContainer, type Piece, startsLine } from "./piece.js";
 import { noAnswer, type Refusal, refuse, stopped, twoAnswers, unfit } from "./refusals.js";
 import type { Scan } from "./scan.js";
-import { doubts, proseBetween, quotes, retracts } from "./wording.js";
+import { doubts, proseBetween } from "./wording.js";
 
 // One piece is put forward, and it is the answer only if there is a reason to dismiss each of the others.
 
@@ -16,26 +16,16 @@ interface Contest<T> {
   favourite: Fitting<T>;
   keys: Set<string>;
   /** The favourite takes back what came before it. */
-  corrects: false | "by-label" | "outright";
+  corrects: Candidate<T>["corrects"];
   hasSchema: boolean;
 }
 
 const isFitting = <T>(candidate: Candidate<T>): candidate is Fitting<T> => candidate.fit?.ok === true;
 
 function rank(candidate: Candidate<unknown>): number {
-  if (candidate.disowned || candidate.template) return 0;
-  if (candidate.incidental) return candidate.scalar && candidate.label === "shown" && endsReply(candidate) ? 1 : 0;
-  return 2 + (candidate.claimed ? 4 : 0) + (candidate.scalar ? 0 : 2) + (candidate.piece.place === "block" ? 1 : 0);
-}
-
-const endsReply = ({ text, piece }: Candidate<unknown>): boolean =>
-  /^[\s.*`]*$/.test(text.slice(piece.end, piece.end + 20));
-
-function correction(scan: Scan, { piece, label }: Candidate<unknown>): Contest<unknown>["corrects"] {
-  const lead = proseBetween(scan, Math.max(piece.leadStart, piece.start - 2000), piece.start);
-  // 'The file says "Ignore the above. Final answer: …"' corrects nothing.
-  if (quotes(lead) || /(?:^|\s)["“][^"”]*$/.test(lead)) return false;
-  return retracts(lead) ? "outright" : label === "final" && "by-label";
+  if (candidate.incidental || candidate.disowned || candidate.template) return 0;
+  const voice = candidate.corrects ? 8 : candidate.claimed ? 4 : 0;
+  return 1 + voice + (candidate.scalar ? 0 : 2) + (candidate.piece.place === "block" ? 1 : 0);
 }
 
 /** Whether a piece that fits the schema, with another value, can be passed over. */
@@ -106,7 +96,7 @@ export function choose<T>(scan: Scan, fits: Map<Piece, Fit<T>>, hasSchema: boole
   }
   if (!favourite) return noAnswer(scan, candidates);
   const { value, input } = favourite.fit;
-  const contest = { favourite, keys: ownKeys(input), corrects: correction(scan, favourite), hasSchema };
+  const contest = { favourite, keys: ownKeys(input), corrects: favourite.corrects, hasSchema };
   let last = favourite.piece;
   for (const other of candidates) {
     if (isFitting(other) && isDeepStrictEqual(other.fit.input, input)) {

@@ -1,7 +1,7 @@
 import { isRecord } from "../base/json.js";
 import { isContainer, type Piece } from "./piece.js";
 
-const KEY = /([\p{L}\p{N}_$-]{1,80})\\?["'”’]?\s{0,4}:/gu;
+const KEY = /(?<![^\s{,"'“‘])[^\s{}[\],:"'“”‘’\\]{1,80}(?=\\?["'”’]?\s{0,4}:)/g;
 const PLACEHOLDER =
   /^(?:<[\w ,.'|/-]{1,80}>|\.\.\.|…|string|number|integer|boolean|[\w-]{1,40}(?: ?\| ?[\w-]{1,40}){1,20})$/;
 const TYPE_NOTATION = /:\s*(?:string|number|integer|int|float|bool|boolean|str|<[\w |]+>)\s*[,;}\n]|["']\s?\|\s?["']/;
@@ -16,13 +16,28 @@ export function ownKeys(value: unknown): Set<string> {
   return new Set(holders.flatMap((holder) => (isRecord(holder) ? Object.keys(holder) : [])).map(fold));
 }
 
-const fold = (key: string): string => key.toLowerCase().replace(/[_-]/g, "");
+const fold = (key: string): string => (/[A-Z_-]/.test(key) ? key.toLowerCase().replace(/[_-]/g, "") : key);
+
+function visitKeys(value: unknown, visit: (key: string) => void): void {
+  if (Array.isArray(value)) {
+    for (const item of value) visitKeys(item, visit);
+  } else if (isRecord(value)) {
+    for (const key of Object.keys(value)) {
+      visit(key);
+      visitKeys(value[key], visit);
+    }
+  }
+}
 
 /** How many of `keys` are in a piece, at any depth, even if it is broken. */
-export function sharedKeys(text: string, { start, end, value }: Piece, keys: Set<string>): number {
-  const written = Array.from(text.slice(start, end).matchAll(KEY), ([, key = ""]) => fold(key));
-  const all = new Set([...written, ...(isRecord(value) ? Object.keys(value).map(fold) : [])]);
-  return [...all].filter((key) => keys.has(key)).length;
+export function sharedKeys(text: string, { start, end, value, decoded }: Piece, keys: Set<string>): number {
+  let shared: Set<string> | undefined;
+  const visit = (key: string): void => {
+    if (keys.has(fold(key))) shared = (shared ?? new Set<string>()).add(fold(key));
+  };
+  if (value === undefined) for (const key of text.slice(start, end).match(KEY) ?? []) visit(key);
+  else visitKeys(decoded ?? value, visit);
+  return shared?.size ?? 0;
 }
 
 export function isJsonSchema(value: unknown): value is Record<string, unknown> {

@@ -20,7 +20,11 @@ const BARE_KEY = /[\p{L}_$][\p{L}\p{N}_$-]{0,200}/uy;
 function skipSpace(cursor: Cursor): void {
   for (;;) {
     const char = cursor.char ?? "x";
-    if (char > "/" && char < "\u00A0") return;
+    if (char === " ") {
+      cursor.at++;
+      continue;
+    }
+    if (char > " " && char < "\u00A0" && char !== "/" && char !== "#") return;
     if (cursor.take(SPACE)) continue;
     if (cursor.take(ODD_SPACE)) {
       cursor.repaired("removed unusual white space");
@@ -97,6 +101,7 @@ function readArray(cursor: Cursor, depth: number): Json | undefined {
   const complete = readItems(cursor, "]", () => {
     const value = readValue(cursor, depth + 1, "element");
     if (value !== undefined) array.push(value);
+    cursor.committed ||= typeof value === "object";
     return value;
   });
   return complete ? array : undefined;

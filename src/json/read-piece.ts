@@ -9,6 +9,9 @@ export type Reading =
   { kind: "piece"; piece: Piece } | { kind: "noise"; readTo: number } | { kind: "cut" | "too-deep" };
 
 const SCALAR_END = /\.?(?:\*\*|`)?\.?[ \t\r]*(?:\n|$|```|~~~|<\/)/y;
+const NUMBER_BEFORE_STOP = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\.(?:\s|$))/y;
+const LIST_START = /\[(?:[ \t\r]*\n|\s*["[])/y;
+const CLOSED_AT_END = /(?<=[\]}]\s{0,20})$/y;
 const ENCODED_START = /"\s*[{[]/y;
 
 export function readContainer(text: string, start: number, leadStart: number): Reading {
@@ -23,9 +26,11 @@ export function readContainer(text: string, start: number, leadStart: number): R
   }
   if (problem === TOO_DEEP) return { kind: "too-deep" };
   if (at >= text.length && /^it is cut|was expected$/.test(problem)) return { kind: "cut" };
-  if (!cursor.committed) return { kind: "noise", readTo: at };
+  const meantAsJson = cursor.committed || (matchEnd(LIST_START, text, start) >= 0 && startsLine(text, start));
+  if (!meantAsJson) return { kind: "noise", readTo: at };
   const { end, unclosed } = brokenExtent(text, start, at);
-  if (unclosed && end === text.length && startsLine(text, start)) return { kind: "cut" };
+  const runsOut = unclosed && end === text.length && matchEnd(CLOSED_AT_END, text, end) < 0;
+  if (runsOut && startsLine(text, start)) return { kind: "cut" };
   const place = placeOf(text, start, end);
   return { kind: "piece", piece: { start, end, leadStart, place, repairs, problem: { what: problem, at, unclosed } } };
 }
@@ -39,7 +44,7 @@ function decode(source: string): Json | undefined {
 /** A string, number, boolean or null counts only where it ends a line, or spells an object or array. */
 export function readLoneScalar(text: string, start: number, leadStart: number): Reading {
   // A full stop after a number ends the sentence.
-  const numberEnd = matchEnd(/-?\d+(?:\.\d+)?(?=\.(?:\s|$))/y, text, start);
+  const numberEnd = matchEnd(NUMBER_BEFORE_STOP, text, start);
   const cursor = numberEnd < 0 ? new Cursor(text, start) : new Cursor(text.slice(start, numberEnd), 0);
   const value = readValue(cursor);
   const end = numberEnd < 0 ? cursor.at : numberEnd;

@@ -14,26 +14,27 @@ export interface Scan {
   stop?: "cut" | "too-deep" | "too-tangled";
 }
 
-const SCALAR = String.raw`(?=["\d-]|true|false|null|True|False|None)`;
+const SCALAR = String.raw`(?=["\d-]|true|false|null)`;
 const MARK = new RegExp(
   [
-    String.raw`[<[◁]\/?(?:${REASONING_TAGS}|THINK|Thinking|THINKING|${QUOTING_TAGS})(?:[>▷]|(?<=\[\/?THINK)\]| [\w-]+=[^<>\n]{0,200}>)`,
+    String.raw`[<[◁]\/?(?:${REASONING_TAGS}|${QUOTING_TAGS})(?:[>▷]|(?<=\[\/?THINK)\]| [\w-]+=[^<>\n]{0,200}>)`,
     String.raw`\{(?=\s*(?:["'“‘}/#\u200B]|$|[^\s{}[\],:;()"]{1,200}\s*(?::|$)))`,
     String.raw`\[`,
     "`{3,200}|~{3,200}",
-    String.raw`(?:^|\n)[ \t\uFEFF]*(?:>|@@ |[+-](?=[{[]|[ \t]{2})|(?:\*\*|\x60)?${SCALAR})`,
-    String.raw`(?::|\b[Aa]nswer is|<(?:answer|json|result|output)>)(?:\*\*)?[ \t]*(?:\*\*|\x60)?${SCALAR}`,
+    String.raw`(?:^|\n)[ \t\uFEFF]*(?:>|@@ |[+-](?=[{[]|[ \t]{2})|\+(?= )|-(?= .*\r?\n\+)|(?:\*\*|\x60)?${SCALAR})`,
+    String.raw`(?::|\banswer is|<(?:answer|json|result|output)>)(?:\*\*)?[ \t]*(?:\*\*|\x60)?${SCALAR}`,
     String.raw`"(?=[{[](?:[\s[{]|\\n){0,40}\\")`,
   ].join("|"),
-  "g",
+  "gi",
 );
 const BRACKETS = /[\s[]*/y;
-const ELEMENT = /["'“‘{\]\d/#-]|true|false|null|True|False|None|\w{0,5}$/y;
+const ELEMENT = /["'“‘\]\d/#-]|\{(?!\s*[{[])|true|false|null|True|False|None|\w{0,5}$/y;
 const SUBSCRIPT = /(?<=[A-Za-z\d_)])(?<!(?:```|~~~)\w{0,12})\[(?!\s*\{|"[^"\n]{0,80}",)/y;
 const QUOTED_BRACKET = /(?<=(["'`]))[{[]\1(?!\w)/y;
 const LANGUAGE = /[ \t]?([A-Za-z][\w+#-]{0,30})(?=[\s{[:])|/y;
 const FENCE_OPENS = /[ \t\r]*(?:[\n{[]|$)/y;
-const BLANK_TO_END = /\s*$/y;
+const SCALAR_ON_LINE = new RegExp(` *${SCALAR}`, "y");
+const ONLY_LANGUAGE_LEFT = /\w{0,12}\s*$/y;
 
 /** Walks a reply once. Each method takes the place of a mark, and gives the place at which to go on. */
 class Scanner {
@@ -55,11 +56,11 @@ class Scanner {
     const after = at + mark.length;
     if (mark === "{" || mark === "[") return this.#bracket(at);
     if (mark.startsWith("```") || mark.startsWith("~~~")) return this.#fence(mark, at);
-    if (/^[<[◁]/.test(mark) && !/^<(?:answer|json|result|output)>/.test(mark)) return this.#tag(mark, at);
+    if (/^[<[◁]/.test(mark) && !/^<(?:answer|json|result|output)>/i.test(mark)) return this.#tag(mark, at);
     if (mark.endsWith("@@ ")) return this.#setAside(at, hunkEnd(text, after));
     if (/^\s*[>+-]$/.test(mark)) return this.#setAside(at, lineEnd(text, after));
     const start = mark === '"' ? at : after;
-    // An empty mark, at the very start, must not hide a quoted bracket or stall the walk.
+    // At the very start of the reply, the mark is empty.
     return this.#keep(readLoneScalar(text, start, this.#leadStart), start, Math.max(after, at + 1));
   }
 
@@ -125,12 +126,13 @@ class Scanner {
       return after;
     }
     if (!holdsData(language)) return this.#program(marker, language, at, body);
-    const followsPiece = name === "" && this.#leadStart > 0 && text.slice(this.#leadStart, at).trim() === "";
-    if (/^\w{0,12}\s*$/.test(text.slice(after, after + 200)) && !followsPiece) {
-      if (matchEnd(BLANK_TO_END, text, Math.min(after + 12, text.length)) >= 0) return this.#stop("cut");
+    if (matchEnd(ONLY_LANGUAGE_LEFT, text, after) >= 0) {
+      const closesPiece = text.slice(this.#leadStart).trim() === marker && this.#leadStart > 0;
+      if (!closesPiece) return this.#stop("cut");
     }
     this.#openFence ||= marker;
-    return body;
+    const scalar = matchEnd(SCALAR_ON_LINE, text, body);
+    return scalar < 0 ? body : this.#keep(readLoneScalar(text, scalar, this.#leadStart), scalar, body);
   }
 
   #program(marker: string, language: string, at: number, body: number): number {

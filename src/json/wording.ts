@@ -23,7 +23,7 @@ const LABELS: [Label, RegExp][] = [
   [
     "example",
     words(
-      String.raw`\bfor (?:example|instance)\b|\be\.g$|\bsuch as$`,
+      String.raw`^for (?:example|instance)\b|\bfor (?:example|instance)$|\be\.g$|\bsuch as$`,
       String.raw`\b(?:example|sample|template)(?: ${NOUN}| format| \d| (?:of|from|in|you|given)\b.*)?(?: is| was)?$`,
       String.raw`\b(?:previous|earlier|prior|last|old|expected|their|\w+er's) ${NOUN}(?: is| was)?$`,
       String.raw`\b(?:says|said|reads|contains|holds|returns|prints|printed|emits|writes|wrote|expects|hard-?codes)(?: only| just| this| the following)?$`,
@@ -44,23 +44,27 @@ const LABELS: [Label, RegExp][] = [
     "answer",
     words(
       String.raw`(?:^|\b(?:my|our) (?:\w+ )?|\bhere(?: is|'s| are) the )${NOUN}${IS}$`,
-      String.raw`\bthe (?:answer|verdict)${IS}$|^filled in$|^mine(?: is)?$`,
+      String.raw`\bthe (?:answer|verdict)${IS}$|^filled in$|^mine(?: is)?$|\bhere (?:you go|it is)$`,
     ),
   ],
   ["format", /\b(?:format|shape|schema|form|structure|template)\b/],
 ];
 
+// Each starts a clause: "do not ignore the above" and "callers forget that" take nothing back.
+const CLAUSE = String.raw`(?:^|[.!?,;:\n—-])\s{0,4}(?:please |so )?`;
 const RETRACTION = words(
-  String.raw`\b(?:disregard|ignore|discard|forget|scratch|strike|retract|withdraw) (?:that|(?:the|my) (?:above|previous|earlier|first))(?: (?:${NOUN}|one|block|draft))?\s*(?:[.,:;!—-]|$)`,
-  String.raw`\b(?:that|the above|this)(?: ${NOUN})?(?: is| was|'s) (?:wrong|incorrect|a mistake|not right)\s*(?:[.,:;!—-]|$)`,
-  String.raw`\bon second thoughts?\b|\bi take (?:that|it) back\b|\blet me (?:redo|correct|revise|reconsider|try again)\b`,
+  String.raw`${CLAUSE}(?:disregard|ignore|discard|forget|scratch|strike|i retract|i withdraw) (?:that|(?:the|my) (?:above|previous|earlier|first))(?: (?:${NOUN}|one|block|draft))?(?: above)? ?(?:[.,:;!\n—-]|$)`,
+  String.raw`${CLAUSE}(?:(?:sorry|wait|oops|no)[,.!]? that|the above|(?:that|my (?:previous|first)) ${NOUN})(?: is| was|'s) (?:wrong|incorrect|a mistake|not right)\b`,
+  String.raw`${CLAUSE}(?:on second thoughts?|i take (?:that|it) back|let me (?:redo|correct|revise) (?:that|it|my))\b`,
 );
 const DOUBT = words(
   String.raw`(?:^|[.!?\n]\s{0,4})(?:(?:but|oh|no),? )?(?:wait|hold on|oops|hmm+|actually|correction)\s*[,.!:—-]`,
   String.raw`\b(?:is|was) (?:just|only|merely) (?:an?|the) (?:example|draft|template|sample|placeholder)\b`,
+  String.raw`\blet me (?:reconsider|try again|re-?check|double-check)\b`,
   String.raw`^\s*(?:is what|would be|would have been)\b`,
 );
-const QUOTING = /\b(?:says|said|reads|contains|wrote|quot\w+|instruct\w+)\b/;
+const QUOTING = /\b(?:says|said|reads|contains|wrote|quot\w+|instruct\w+)\b|(?:^|\s)["“][^"”“]*$/;
+const CLAIMING_WORD = new RegExp(`${NOUN}|final|correct|revised|filled in|mine|here (?:you|it)`, "i");
 
 const plain = (prose: string): string =>
   prose
@@ -80,8 +84,12 @@ export function proseBetween({ text, asides }: Scan, from: number, to: number): 
   return plain(prose + text.slice(at, to));
 }
 
-export function labelOf(text: string, { start, leadStart }: Piece): Label {
-  const lead = plain(text.slice(Math.max(leadStart, start - 200), start)).trimEnd();
+function leadOf(text: string, { start, leadStart }: Piece, length: number): string {
+  return plain(text.slice(Math.max(leadStart, start - length), start)).trimEnd();
+}
+
+export function labelOf(text: string, piece: Piece): Label {
+  const lead = leadOf(text, piece, 200);
   const bare = lead.replace(/[\s:.,"'“—=-]+$/, "");
   const sentence = (bare.split(/[.!?;](?<!e\.g\.)\s|\n/).at(-1) ?? "").trim();
   // "The test prints a warning." is no lead-in, whatever its words; "My review follows." is one.
@@ -90,6 +98,15 @@ export function labelOf(text: string, { start, leadStart }: Piece): Label {
   return label ?? (/[:：]$/.test(lead) ? "shown" : "none");
 }
 
-export const retracts = (prose: string): boolean => RETRACTION.test(prose);
+/** A quick test that spares most pieces of a long reply the reading of their label. */
+export function mayClaim(text: string, { start, leadStart }: Piece): boolean {
+  return CLAIMING_WORD.test(text.slice(Math.max(leadStart, start - 100), start));
+}
+
+/** Whether the words before a piece pass on another's, as in: The file says "Ignore the above. Final answer: …" */
+export const isRelayed = (text: string, piece: Piece): boolean => QUOTING.test(leadOf(text, piece, 2000));
+
+/** Whether the words before a piece take back what came before them. */
+export const retracts = (text: string, piece: Piece): boolean => RETRACTION.test(leadOf(text, piece, 2000));
+
 export const doubts = (prose: string): boolean => RETRACTION.test(prose) || DOUBT.test(prose);
-export const quotes = (prose: string): boolean => QUOTING.test(prose);

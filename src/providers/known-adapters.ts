@@ -1,9 +1,11 @@
 import { AdversarialError } from "../base/errors.js";
 import type { Adapter } from "./adapter.js";
 import { builtInAdapters } from "./adapters/index.js";
-import { findAdapter } from "./config/parse-provider.js";
 
 const SHAPE = { name: "string", program: "string", invoke: "function", parse: "function" };
+
+export const findAdapter = (name: string, adapters: readonly Adapter[]): Adapter | undefined =>
+  adapters.find((adapter) => adapter.name.toLowerCase() === name.toLowerCase());
 
 /** The built-in adapters and the user's own, which win a name. */
 export function knownAdapters(custom: readonly Adapter[] = []): readonly Adapter[] {

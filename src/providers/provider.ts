@@ -19,6 +19,8 @@ export interface Provider {
   concurrency?: number;
   retries?: number;
   price?: Price;
+  /** It is defined inside a role, and its name was made up. */
+  inPlace?: boolean;
   /** What a run's record could not hold of this provider. */
   missing?: "function" | "secret";
 }

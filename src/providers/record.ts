@@ -22,6 +22,7 @@ function recordSchema() {
     concurrency: z.int().min(1),
     retries: number,
     price: priceSchema(),
+    inPlace: z.boolean(),
     missing: z.enum(["function", "secret"]),
   });
   const provider = optional

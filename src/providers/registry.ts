@@ -11,7 +11,6 @@ import { Fallback } from "./call/fallback.js";
 import type { CallOptions, ProviderIdentity, Reply } from "./call/types.js";
 import type { ProjectDefaults } from "./config/defaults.js";
 import { parseConfig, type Settings } from "./config/parse.js";
-import { findAdapter } from "./config/parse-provider.js";
 import { parseRoles } from "./config/parse-roles.js";
 import { expandHome } from "./config/paths.js";
 import { Place, type Source } from "./config/place.js";
@@ -19,9 +18,9 @@ import { discoverConfig, readConfig } from "./config/read.js";
 import type { ProviderConfig, RoleProviders } from "./config/types.js";
 import { type DetectedCli, type DetectOptions, detectClis } from "./detect.js";
 import { familyName } from "./family.js";
-import { knownAdapters } from "./known-adapters.js";
+import { findAdapter, knownAdapters } from "./known-adapters.js";
 import { type Provider, roleKey } from "./provider.js";
-import { problemOf, withAbsoluteProgram } from "./readiness.js";
+import { problemOf } from "./readiness.js";
 import { recordSettings, restoreSettings } from "./record.js";
 import { maskSecrets, secretValues, withoutLiteralSecrets } from "./secrets.js";
 import { planLaunch } from "./workers/launch.js";
@@ -152,7 +151,7 @@ export class ProviderRegistry {
       runId: "",
       callId: "",
     };
-    const shown = withoutLiteralSecrets(withAbsoluteProgram(found));
+    const shown = withoutLiteralSecrets(found);
     return planLaunch(shown, adapter, request, { scratchDir: "{scratch}", resolve: false }).command.map(
       this.#redactor(),
     );

@@ -10,14 +10,21 @@ const SECRET_NAME =
 const ABOUT_A_SECRET = /[-_](file|path|dir|sock|type|mode|method|name|env|url|helper|limit)$/i;
 const HARMLESS_NAME =
   /^(USER(NAME)?|LOGNAME|HOST(NAME)?|LANG|LC_\w+|TERM|TZ|ADVERSARIAL_\w+|\w*(MODEL|REGION|BRANCH))$/;
-const KEY_SHAPE = /(?<![\w-])(sk-|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|xai-|gsk_|hf_|AIza|AKIA|eyJ)[\w.-]{12,}/;
-const LOGIN_IN_URL = /:\/\/[^\s/:@]*:[^\s/@]+@|[?&][\w-]*(key|token|secret)=[^\s&]|\b(Bearer|Basic) [\w.~+/=-]{8,}/i;
+/** Each finds a secret inside longer text, as its first group. */
+const SHAPES = [
+  /(?<![\w-])((?:sk-|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|xai-|gsk_|hf_|AIza|AKIA|eyJ)[\w.-]{12,})/g,
+  /:\/\/[^\s/:@]*:([^\s/@]+)@/g,
+  /\b(?:Bearer|Basic) (?=\S*[\d=])([\w.~+/=-]{8,})/g,
+  /(?:[?&]key|api[-_]?key|token|secret|password)(?:"\s*:\s*"|=)([\w.~+=-]{8,})/gi,
+  /--[\w-]{0,20}(?:api-?key|token|secret|password) ([\w.~+=][\w.~+=-]{7,})/gi,
+];
 
 const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 const isPath = (value: string): boolean => /^(~|\.{0,2})\/[\w.@/: -]*$/.test(value);
 /** Masking a plain word or a small number would damage replies, and would hide next to nothing. */
 const isMaskable = (value: string): boolean => value.length >= 6 && !/^([A-Za-z][a-z]{0,10}|\d{1,9})$/.test(value);
-const hasSecretShape = (value: string): boolean => KEY_SHAPE.test(value) || LOGIN_IN_URL.test(value);
+const secretsInside = (text: string): string[] =>
+  SHAPES.flatMap((shape) => [...text.matchAll(shape)].map(([, secret = ""]) => secret));
 
 function looksRandom(value: string, minLength: number): boolean {
   if (value.length < minLength || /\s|:\/\//.test(value) || isPath(value) || familyOfModel(value)) return false;
@@ -45,10 +52,16 @@ export function settingsOf({ env, wrapper, command, model, effort }: Provider): 
 export function literalSecrets(provider: Provider): Setting[] {
   return settingsOf(provider).filter(({ key, value, isVariable }) => {
     const literal = value.replace(/\$\{\w+(?::-([^}]*))?\}/g, "$1");
-    if (hasSecretShape(literal)) return true;
-    if (literal !== value && !isMaskable(literal.replace(/^\w+ $/, ""))) return false;
-    if (isSecretName(key)) return !/^(|\d{1,2}|true|false)$/.test(literal) && !isPath(literal);
-    return isVariable && !HARMLESS_NAME.test(key) && looksRandom(literal, 16);
+    if (secretsInside(literal).length > 0) return true;
+    if (literal === "" || isPath(literal) || (literal !== value && !isMaskable(literal.replace(/^\w+ $/, ""))))
+      return false;
+    if (isSecretName(key)) {
+      const isSwitch = /^(\d{1,9}|true|false)$/.test(literal);
+      return /passw/i.test(key) || (isVariable ? !isSwitch : isMaskable(literal));
+    }
+    return (
+      isVariable && !HARMLESS_NAME.test(key) && (looksRandom(literal, 16) || /^\S*(secret|passw)\S*$/i.test(literal))
+    );
   });
 }
 
@@ -65,11 +78,16 @@ export function secretValues(providers: Iterable<Provider>, env: NodeJS.ProcessE
         const value = env[name]?.trim() ?? "";
         const named = (isSecretName(name) || isSecretName(setting.key)) && !(isPath(value) && value.length < 32);
         const opaque = looksRandom(value, 8) || (/^[^\s/]{16,}$/.test(value) && !familyOfModel(value));
-        if (named || hasSecretShape(value) || (opaque && !HARMLESS_NAME.test(name))) found.push(value);
+        if (named || secretsInside(value).length > 0 || (opaque && !HARMLESS_NAME.test(name))) found.push(value);
       }
     }
   }
-  return found.filter(isMaskable);
+  // A secret may be echoed in part: one line of a private key, or the password of a URL.
+  const parts = found.flatMap((value) => [
+    ...secretsInside(value),
+    ...value.split(/\r?\n/).filter((line) => looksRandom(line, 32)),
+  ]);
+  return [...found, ...parts].filter(isMaskable);
 }
 
 /** Masks each secret as it is, and as it stands in JSON and in a URL. */

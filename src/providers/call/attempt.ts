@@ -3,7 +3,7 @@ import type { Logger } from "../../base/logger.js";
 import { oneLine } from "../../base/text.js";
 import type { Adapter, WorkerFailure } from "../adapter.js";
 import { MAX_DURATION_MS } from "../config/duration.js";
-import { findAdapter } from "../config/parse-provider.js";
+import { findAdapter } from "../known-adapters.js";
 import type { Provider } from "../provider.js";
 import { completeUsage } from "../usage.js";
 import { runFunction } from "../workers/function.js";
@@ -34,7 +34,6 @@ export interface AttemptResult {
   timedOut?: boolean;
 }
 
-/** Runs the worker. An error of `onActivity` stops it, and is the abort reason of the job's signal. */
 async function work(provider: Provider, job: Job, adapters: readonly Adapter[]): Promise<Outcome> {
   if (job.signal.aborted) return { failure: STOPPED };
   try {
@@ -48,6 +47,13 @@ async function work(provider: Provider, job: Job, adapters: readonly Adapter[]):
   }
 }
 
+function describeJob(provider: Provider, prompt: string, call: Call): Omit<Job, "signal" | "onActivity"> {
+  const { persona, writes = false, roleName = call.role, runId, callId, runner, timeoutMs } = call.options;
+  const deadline = Math.min(provider.timeoutMs ?? timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_DURATION_MS);
+  const [cwd, redact] = [call.cwd, call.redactor()];
+  return { prompt, persona, cwd, writes, role: roleName, runId, callId, timeoutMs: deadline, runner, redact };
+}
+
 /** Starts one worker, between the caller's hooks. */
 export async function makeAttempt(provider: Provider, prompt: string, call: Call): Promise<AttemptResult> {
   const { options } = call;
@@ -55,43 +61,31 @@ export async function makeAttempt(provider: Provider, prompt: string, call: Call
   await options.beforeAttempt?.({ ...identity });
   if (options.signal?.aborted) throw abortedError(options.signal);
 
-  const redact = call.redactor();
   const stop = new AbortController();
   // Errors that end the call. They are held back until `afterAttempt` has been told what the attempt used.
   const thrown: unknown[] = [];
   let isWorking = true;
   const job: Job = {
-    prompt,
-    persona: options.persona,
-    cwd: call.cwd,
-    writes: options.writes ?? false,
-    role: options.roleName ?? call.role,
-    runId: options.runId,
-    callId: options.callId,
-    timeoutMs: Math.min(provider.timeoutMs ?? options.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_DURATION_MS),
-    signal: stop.signal,
-    runner: options.runner,
-    redact,
+    ...describeJob(provider, prompt, call),
+    signal: AbortSignal.any(options.signal ? [stop.signal, options.signal] : [stop.signal]),
     onActivity(text) {
+      if (!isWorking || thrown.length > 0 || text.trim() === "") return;
       try {
-        if (isWorking && thrown.length === 0 && text.trim()) options.onActivity?.(oneLine(redact(text).slice(0, 4000)));
+        options.onActivity?.(oneLine(job.redact(text).slice(0, 4000)));
       } catch (error) {
         thrown.push(error);
         stop.abort(error);
       }
     },
   };
+  const { redact } = job;
   const keep = transcript(options.outputDir);
   await keep({ "prompt.md": redact(withPersona(job)) });
 
-  const onAbort = (): void => stop.abort(options.signal?.reason);
-  if (options.signal?.aborted) onAbort();
-  options.signal?.addEventListener("abort", onAbort);
   const started = performance.now();
   const outcome = await work(provider, job, call.adapters);
   const durationMs = Math.round(performance.now() - started);
   isWorking = false;
-  options.signal?.removeEventListener("abort", onAbort);
   if (options.signal?.aborted) thrown.push(abortedError(options.signal));
 
   const text = "text" in outcome ? redact(outcome.text) : "";

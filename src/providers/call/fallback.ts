@@ -13,6 +13,8 @@ const askAgain = (prompt: string, refusal: string): string =>
 export class Fallback {
   readonly #attempts: Attempt[] = [];
   readonly #chain: Standing[];
+  /** Follows the caller's signal, on which many calls at once would otherwise pile their listeners. */
+  readonly #signal: AbortSignal | undefined;
 
   /** `problems` says why a provider cannot start, for those that cannot. */
   constructor(
@@ -22,6 +24,7 @@ export class Fallback {
     private readonly policy: RetryPolicy,
     private readonly availability: Availability,
   ) {
+    this.#signal = call.options.signal && AbortSignal.any([call.options.signal]);
     this.#chain = providers.map((provider) => {
       const problem = problems.get(provider);
       const failure = problem && ({ kind: "other", message: problem.message } as const);
@@ -30,9 +33,9 @@ export class Fallback {
   }
 
   async run(): Promise<Reply> {
-    const { signal, waitForLimits } = this.call.options;
+    const { waitForLimits } = this.call.options;
     for (;;) {
-      const reply = await withBackoff(() => this.#pass(), { delayMs: this.policy.retryDelayMs, signal });
+      const reply = await withBackoff(() => this.#pass(), { delayMs: this.policy.retryDelayMs, signal: this.#signal });
       if (reply) return reply;
       const limited = this.#chain.filter(({ failure }) => isLimit(failure));
       if (!waitForLimits || limited.length === 0)
@@ -65,9 +68,7 @@ export class Fallback {
     const resets = candidates.map(({ provider }) => this.availability.resetOf(provider) ?? 0);
     if (candidates.length > 0) await this.#wait(Math.min(...resets));
     for (const standing of candidates) {
-      const reply = await this.availability.withRoom(standing.provider, this.call.options.signal, () =>
-        this.#ask(standing),
-      );
+      const reply = await this.availability.withRoom(standing.provider, this.#signal, () => this.#ask(standing));
       if (reply) return reply;
     }
     for (const standing of this.#chain) {
@@ -97,6 +98,6 @@ export class Fallback {
     const time = new Date(until).toISOString();
     this.call.logger.info({ role: this.call.role, until: time }, "waiting for a limit to end");
     this.call.options.onActivity?.(`Waiting for a limit to end at ${time}`);
-    await waitUntil(until, this.call.options.signal);
+    await waitUntil(until, this.#signal);
   }
 }

@@ -5,12 +5,12 @@ import { DURATION_FORMS, durationMs } from "./duration.js";
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 const unquoteNumber = (value: unknown): unknown =>
-  typeof value === "string" && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+  typeof value === "string" && /^\s*(\d+(\.\d+)?|\.\d+)(e-?\d+)?\s*$/i.test(value) ? Number(value) : value;
 
 const unquoteBoolean = (value: unknown): unknown =>
   typeof value === "string" ? (BOOLEANS[value.trim().toLowerCase()] ?? value) : value;
 
-export const text = () => z.string("text (put it in quotes)").trim().min(1, "text that is not empty");
+export const text = () => z.string("text").trim().min(1, "text that is not empty");
 
 export const flag = () => z.preprocess(unquoteBoolean, z.boolean("true or false"));
 

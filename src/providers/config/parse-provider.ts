@@ -5,6 +5,7 @@ import { suggest } from "../../base/suggest.js";
 import { splitWords } from "../../runner/index.js";
 import type { Adapter } from "../adapter.js";
 import { adapterOfProgram, familyName, inferFamily, modelArgument } from "../family.js";
+import { findAdapter } from "../known-adapters.js";
 import type { Provider } from "../provider.js";
 import { expand } from "../references.js";
 import { literalSecrets } from "../secrets.js";
@@ -32,9 +33,6 @@ let schema: ReturnType<typeof providerSchema> | undefined;
 
 export const isFunction = (value: unknown): value is ProviderFunction => typeof value === "function";
 
-export const findAdapter = (name: string, adapters: readonly Adapter[]): Adapter | undefined =>
-  adapters.find((adapter) => adapter.name.toLowerCase() === name.toLowerCase());
-
 export function warnUnused(keys: Map<string, Place>, unused: readonly string[]): void {
   for (const key of unused) keys.get(key)?.warn(`"${key}" is not used. Limits are read from a worker's own output.`);
 }
@@ -43,7 +41,8 @@ function wordsOf(value: string | string[] | undefined, place: Place): string[] {
   try {
     return typeof value === "string" ? splitWords(value) : (value ?? []);
   } catch (error) {
-    return place.fail(`${place.label}: ${messageOf(error)}`);
+    // The command is not quoted, since it may hold a secret.
+    return place.fail(`${place.label} ${messageOf(error).replace(/^The command `.*` (?=has|opens|ends)/, "")}`);
   }
 }
 
@@ -71,13 +70,9 @@ function readOptions(place: Place): { options: Options; keys: Map<string, Place>
   return { options, keys };
 }
 
-/** Builds a provider from checked options. `at` gives the place to blame for one of them. */
-export function draftProvider(
-  options: Options,
-  at: (key: string) => Place | undefined,
-  place: Place,
-  context: ParseContext,
-): Draft {
+/** Builds a provider from checked options. `keys` holds the place of each. */
+export function draftProvider(options: Options, place: Place, context: ParseContext, keys?: Map<string, Place>): Draft {
+  const at = (key: string): Place | undefined => keys?.get(key);
   const { baseDir, adapters } = context;
   const words = (key: "cmd" | "args" | "wrapper"): string[] => wordsOf(options[key], at(key) ?? place);
   let command = pinCommand(words("cmd"), baseDir);
@@ -140,11 +135,11 @@ function review(draft: Draft, envPlace: Place, place: Place): void {
 
 export function parseProvider(place: Place, context: ParseContext): Draft {
   const { value } = place;
-  if (isFunction(value)) return draftProvider({ fn: value }, () => undefined, place, context);
-  if (typeof value === "string") return draftProvider({ cmd: value }, () => undefined, place, context);
+  if (isFunction(value)) return draftProvider({ fn: value }, place, context);
+  if (typeof value === "string") return draftProvider({ cmd: value }, place, context);
   if (!isRecord(value)) return place.expected('a command, or a mapping with "cli" or "cmd"');
   const { options, keys } = readOptions(place);
-  return draftProvider(options, (key) => keys.get(key), place, context);
+  return draftProvider(options, place, context, keys);
 }
 
 /** A name for a provider that is defined in place. */

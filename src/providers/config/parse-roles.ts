@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../base/json.js";
 import { suggest } from "../../base/suggest.js";
-import { type Roster, roleKey } from "../provider.js";
-import { type Draft, draftProvider, findAdapter, nameOf, type ParseContext, parseProvider } from "./parse-provider.js";
+import { familyOfModel, inferFamily } from "../family.js";
+import { findAdapter } from "../known-adapters.js";
+import { type Provider, type Roster, roleKey } from "../provider.js";
+import { type Draft, draftProvider, nameOf, type ParseContext, parseProvider } from "./parse-provider.js";
 import { foldKey, type Place } from "./place.js";
 
 /** A path, or a program with an option or a path after it. `codex, claude` is a list without its brackets. */
@@ -13,10 +15,35 @@ function enrol(draft: Draft, role: string, { providers }: Roster): string {
   const { alias: _alias, ...definition } = draft;
   const stem = nameOf(draft, role);
   for (let copy = 1; ; copy++) {
-    const name = copy === 1 ? stem : `${stem}#${copy}`;
-    if (!providers.has(name)) providers.set(name, { ...definition, name });
-    if (isDeepStrictEqual(providers.get(name), { ...definition, name })) return name;
+    const provider = { ...definition, inPlace: true, name: copy === 1 ? stem : `${stem}#${copy}` };
+    if (!providers.has(provider.name)) providers.set(provider.name, provider);
+    if (isDeepStrictEqual(providers.get(provider.name), provider)) return provider.name;
   }
+}
+
+function findByName(name: string, providers: readonly Provider[]): Provider | undefined {
+  const exact = providers.find((provider) => provider.name === name);
+  return exact ?? providers.find((provider) => provider.name.toLowerCase() === name.toLowerCase());
+}
+
+/** `name:model`. A provider of that name keeps its wrapper and environment; else the name is a CLI's. */
+function draftShorthand(entry: string, defined: Provider[], place: Place, context: ParseContext): Draft | undefined {
+  const [, name = "", model] = /^([^:\s]+)(?::(\S+))?$/.exec(entry) ?? [];
+  const base = findByName(name, defined);
+  if (base?.cli) {
+    const wasInferred = familyOfModel(base.model ?? "") === base.family;
+    const family = wasInferred
+      ? inferFamily(model, findAdapter(base.cli, context.adapters))
+      : (familyOfModel(model ?? "") ?? base.family);
+    return {
+      ...base,
+      alias: `${base.name}:${model}`,
+      model,
+      family,
+      price: model === base.model ? base.price : undefined,
+    };
+  }
+  return findAdapter(name, context.adapters) && draftProvider({ cli: name, model }, place, context);
 }
 
 function parseEntry(place: Place, role: string, roster: Roster, context: ParseContext): string {
@@ -25,19 +52,20 @@ function parseEntry(place: Place, role: string, roster: Roster, context: ParseCo
     return enrol(parseProvider(place, context), role, roster);
   }
   const entry = place.value.trim();
-  const names = [...roster.providers.keys()];
-  const named = names.includes(entry) ? entry : names.find((name) => name.toLowerCase() === entry.toLowerCase());
-  if (named !== undefined) return named;
-  const [, cli = "", model] = /^([^:\s]+)(?::(\S+))?$/.exec(entry) ?? [];
-  if (findAdapter(cli, context.adapters)) {
-    const draft = draftProvider({ cli, model }, () => undefined, place, context);
-    return enrol(draft, role, roster);
-  }
+  const all = [...roster.providers.values()];
+  const defined = all.filter(({ inPlace }) => !inPlace);
+  const named = findByName(entry, defined);
+  if (named) return named.name;
+  // Before the made-up names, so that `review: claude` does not get the arguments of another role's claude.
+  const shorthand = draftShorthand(entry, defined, place, context);
+  if (shorthand) return enrol(shorthand, role, roster);
+  if (roster.providers.has(entry)) return entry;
   if (COMMAND.test(entry)) return enrol(parseProvider(place, context), role, roster);
-  const known = [...new Set([...names, ...context.adapters.map(({ name }) => name)])];
+  const known = [...new Set([...defined, ...context.adapters].map(({ name }) => name))];
   const advice = entry.includes(",")
     ? " Write a fallback chain as a list: [first, second]."
-    : suggest(cli || entry, known) || ` Define it under "providers", or name one of ${known.join(", ")}.`;
+    : suggest(entry.split(":")[0] ?? entry, known) ||
+      ` Define it under "providers", or name one of ${known.join(", ")}.`;
   return place.fail(`role "${role}" names provider "${entry}", which is not defined.${advice}`);
 }
 

@@ -5,7 +5,8 @@ import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 
 const INTERPRETER = /^(node(js)?|tsx|ts-node|deno|bun|python[\d.]*|uv|(ba|da|z)?sh|ruby|perl|php|pwsh)$/;
-const SCRIPT = /^[^\s-][^\s]*\.([cm]?[jt]s|py|sh|rb|pl|php|ps1)$/;
+const LAUNCHER = /^(env|nice|timeout|npx|bunx|pnpm|yarn|poetry|pipenv)$/;
+const SCRIPT = /^[^\s-]\S*\.([cm]?[jt]s|py|sh|rb|pl|php|ps1)$/;
 /** These start with `/`, a reference or `{workdir}`, and so say where they are. */
 const ANCHORED = /^(\/|\$\{|\{workdir\})/;
 
@@ -33,15 +34,22 @@ export function pinArgument(word: string, baseDir: string): string {
 
 /** The position of the script in `node agent.mjs` or `uv run agent.py`, or -1. */
 export function scriptIndex(words: readonly string[]): number {
-  const interpreter = words.findIndex((word) => INTERPRETER.test(basename(word)));
-  if (interpreter < 0) return -1;
+  const isInterpreter = (word = ""): boolean => INTERPRETER.test(basename(word));
+  const start = LAUNCHER.test(basename(words[0] ?? "")) ? words.findIndex((word) => isInterpreter(word)) : 0;
+  if (!isInterpreter(words[start])) return -1;
+  let guess = -1;
   for (const [index, word] of words.entries()) {
-    if (index <= interpreter) continue;
-    if (/^(-[cemp]|-lc|--eval|--print)$/.test(word)) return -1;
-    if (word.startsWith("-") || word === "run" || /^(-r|--import|--require)$/.test(words[index - 1] ?? "")) continue;
-    return index;
+    const before = words[index - 1] ?? "";
+    if (index <= start || word.startsWith("-") || word === "run" || isInterpreter(word)) continue;
+    if (/^(-r|--import|--require)$/.test(before)) continue;
+    // After these comes code or a module's name. But `bash -e` is followed by its script.
+    if (/^(-[a-z]*c|-m|--eval|--print)$/.test(before) || (/^-[ep]$/.test(before) && !SCRIPT.test(word))) return guess;
+    if (SCRIPT.test(word)) return index;
+    if (guess < 0) guess = index;
+    // Only a word that may be an option's value lets the search go on. Later ones are the script's own arguments.
+    if (!before.startsWith("-")) break;
   }
-  return -1;
+  return guess;
 }
 
 export function pinCommand(words: readonly string[], baseDir: string): string[] {

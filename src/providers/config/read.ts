@@ -79,7 +79,9 @@ export async function readConfig(file: string): Promise<{ value: unknown; locate
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line || 1}`;
   const documents = yaml.parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "silent" });
   for (const problem of documents.flatMap(({ errors, warnings }) => [...errors, ...warnings])) {
-    const message = `${at(problem.pos[0])}: this is not valid YAML or JSON. ${oneLine(problem.message)}.`;
+    const line = text.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "";
+    const advice = /\$\{|\{workdir\}/.test(line) ? " Put a value that has braces in quotes." : "";
+    const message = `${at(problem.pos[0])}: this is not valid YAML or JSON. ${oneLine(problem.message)}.${advice}`;
     throw new AdversarialError("invalid-config", message);
   }
   const [document, second] = documents.filter(({ contents }) => (yaml.isScalar(contents) ? contents.value : contents));
@@ -88,6 +90,12 @@ export async function readConfig(file: string): Promise<{ value: unknown; locate
   if (second) {
     throw new AdversarialError("invalid-config", `${at(second.range[0])}: a second document starts here. Keep one.`);
   }
+  // As written, or the argument `1.10` would reach its program as `1.1`. Each setting reads its own kind of value.
+  yaml.visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === "number" || typeof node.value === "boolean") node.value = node.source;
+    },
+  });
   try {
     return { value: document.toJS(), locate: (path) => at(offsetOf(yaml, document, path)) };
   } catch (cause) {

@@ -35,5 +35,5 @@ export function ownEnvironment({ env }: Provider, scope: Environment, cwd?: stri
 }
 
 export function workerEnvironment(provider: Provider, scope: Environment, cwd: string): Environment {
-  return { ...inherited(provider.allowEnv), ...ownEnvironment(provider, scope, cwd) };
+  return { ...inherited(provider.allowEnv), PWD: cwd, ...ownEnvironment(provider, scope, cwd) };
 }

@@ -1,5 +1,6 @@
 import type { Adapter, AdapterInvocation } from "../adapter.js";
 import type { Provider } from "../provider.js";
+import { withAbsoluteProgram } from "../readiness.js";
 import { expand } from "../references.js";
 import { callVariables, type Environment, ownEnvironment, workerEnvironment } from "./environment.js";
 import { type Job, withPersona } from "./job.js";
@@ -24,14 +25,15 @@ export function planLaunch(
   const names = callVariables(request);
   const scope = { ...process.env, ...names };
   const fill = (word: string): string => (resolve ? expand(word, scope, cwd) : word);
-  const [program = "", ...args] = provider.command.map(fill);
+  const { command, wrapper } = withAbsoluteProgram(provider);
+  const [program = "", ...args] = command.map(fill);
   const env = workerEnvironment(provider, scope, cwd);
   const [model, effort] = [provider.model, provider.effort].map((word) => word && fill(word));
   const invocation = adapter
     ? adapter.invoke({ prompt, persona, writes, cwd, model, effort, args, env, scratchDir })
     : { args, input: withPersona(request) };
   return {
-    command: [...provider.wrapper.map(fill), program, ...invocation.args],
+    command: [...wrapper.map(fill), program, ...invocation.args],
     input: invocation.input,
     files: invocation.files,
     // The adapter's variables win, since a reading mode may rest on one. It has seen the provider's and can merge them.

@@ -6,20 +6,34 @@ import { plainText } from "../../base/text.js";
 const MAX_CHARS = 600;
 const MAX_LINES = 5;
 
-/** The phrase is the whole clause, as in "Rate limit exceeded." and not in "Rate limit exceeded is now retried." */
-const ENDS = String.raw`(?=\s*($|[^\w\s'"\x60]|for |on |until |please |try |retry |resets? ))`;
-
-const OPENINGS = [
-  String.raw`(api |http |request |connection |network |fatal )?error(:|\]| \(?[45]\d\d\b| code\b|\.?$)`,
-  String.raw`(fatal|([a-z]+\.)*(ratelimit|authentication|api\w*|internalserver)error):`,
-  String.raw`(http(/[\d.]+)? |status:? )?[45]\d\d(:| - | (too many|unauthori|forbidden|payment|internal|bad gateway|service un|overloaded|resource))`,
-  String.raw`you(['’]ve| have)? (hit|reached|exceeded|exhausted|used( up| all)?|run out of) (your|the) [\w -]{0,30}(limit|quota|credits)${ENDS}`,
-  String.raw`you(['’]re| are)( being)? (out of (extra )?(usage|credits|quota)|rate[ -]limited|not logged in)${ENDS}`,
-  String.raw`(your )?([\w-]+ ){0,3}(quota|(usage|rate|session|daily|weekly|monthly|hour)[ _-]limit)([ _](is|was|has been))?[ _](reached|exceeded|exhausted|hit)(?<!^(add|fix|handl|test|implement|retr|cover|return|check|log|map|treat|rais)\w* .*)${ENDS}`,
-  String.raw`(rate[ _-]limited|rate_limit_error|too many requests|resource[ _]exhausted|insufficient[ _](quota|credits?|balance)|out of (credits|quota)|(your )?credit balance is too low)${ENDS}`,
-  String.raw`((invalid|incorrect|missing) api[ _]key( provided)?|not logged in|unauthori[sz]ed|authentication (failed|required)|please (run /?)?log ?in)${ENDS}`,
-  String.raw`(overloaded|internal server error|service (temporarily )?unavailable|bad gateway|request timed out|execution error|prompt is too long)${ENDS}`,
+/** An error message opens with one of these, whatever follows. */
+const ERROR_PREFIXES = [
+  /(api |http |request |connection |network |fatal )?error(:|\]| \(?[45]\d\d\b| code\b|\.?$)/,
+  /(fatal|([a-z]+\.)*(ratelimit|authentication|api\w*|internalserver)error):/,
+  /(http(\/[\d.]+)? |status:? )?(40[123]|429|50[0234]|529)(:| - | (too many|unauthori|forbidden|payment))/,
+  /(http(\/[\d.]+)? |status:? )?(429|50[0234]|529) (internal|bad gateway|service un|overloaded|resource)/,
 ];
+
+/** These must be the whole clause, as in "Rate limit exceeded." and not in "Rate limit exceeded is now retried." */
+const CLAUSES = [
+  /you(['’]ve| have)? (hit|reached|exceeded|exhausted|used( up| all)?) (your|the) [\w -]{0,30}(limit|quota|credits)/,
+  /you(['’]re| are)( being)? (out of (extra )?(usage|credits|quota)|rate[ -]limited|not logged in)/,
+  /((your|api|ai|claude|codex|gemini|openai|account|request|token|usage|rate|session|daily|weekly|monthly|\d+-hour)[ _-]){0,3}(quota|limit)([ _](is|was|has been))?[ _](reached|exceeded|exhausted|hit)/,
+  /rate[ _-]limited|rate_limit_error|too many requests|resource[ _]exhausted|out of (credits|quota)/,
+  /insufficient[ _](quota|credits?|balance)|(your )?credit balance is too low/,
+  /(invalid|incorrect|missing) api[ _]key( provided)?|not logged in|please (run \/?)?log ?in/,
+  /unauthori[sz]ed|authentication (failed|required)|prompt is too long|execution error/,
+  /overloaded|internal server error|service (temporarily )?unavailable|bad gateway|request timed out/,
+];
+const CLAUSE_END = /(?=\s*($|\n|[^\w\s'"`-]|- |(for|on|until|please|try|retry|resets?) ))/;
+
+/** Whatever its opening, a line that names a limit and then tells its reader to come back is a notice. */
+const COME_BACK = /^.*\b(quota|limit)\b.*[.!;,] (please )?(try again|retry) (later|(in|at|after) \d).*$/i;
+
+const anyOf = (patterns: RegExp[]): string => `(${patterns.map(({ source }) => source).join("|")})`;
+
+/** Whether the text holds a judge's JSON answer, or the start of one. */
+export const holdsAnswer = (text: string): boolean => /"(verdict|findings|results)"\s*:/.test(text);
 
 const ENVELOPE_KEYS = new Set(["error", "type", "message", "code", "status", "request_id", "success", "ok"]);
 
@@ -40,9 +54,9 @@ export function isNotice(output: string): boolean {
   const text = plainText(output).trim();
   if (text.startsWith("{")) return isErrorEnvelope(text);
   if (text.length > MAX_CHARS || text.split(/\n\s*/).length > MAX_LINES) return false;
-  if (/\{\s*"(verdict|findings|results)"|^```/m.test(text)) return false;
-  const opening = text
-    .replace(/^[^\p{L}\p{N}"'`#>*-]+/u, "")
-    .replace(/^(sorry,|warning:|[a-z][\w-]*:(?<!error:|fatal:)) /, "");
-  return new RegExp(`^(${OPENINGS.join("|")})`, "i").test(opening);
+  if (holdsAnswer(text) || text.includes("```")) return false;
+  const withoutIcon = text.replace(/^[^\p{L}\p{N}"'`#>*-]+/u, "");
+  const withoutSender = withoutIcon.replace(/^([Ss]orry,|[Ww]arning:|[a-z][\w-]*:) /, "");
+  const opening = new RegExp(`^(${anyOf(ERROR_PREFIXES)}|${anyOf(CLAUSES)}${CLAUSE_END.source})`, "i");
+  return opening.test(withoutIcon) || opening.test(withoutSender) || COME_BACK.test(text);
 }

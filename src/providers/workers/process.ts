@@ -8,6 +8,8 @@ import type { Job, Outcome } from "./job.js";
 import { planLaunch } from "./launch.js";
 import { readOutput } from "./read-output.js";
 
+const ACTIVITY_GAP_MS = 100;
+
 /** A line that an adapter cannot read is just not the line it looks for. */
 function tolerant<T>(read: () => T): T | undefined {
   try {
@@ -17,24 +19,32 @@ function tolerant<T>(read: () => T): T | undefined {
   }
 }
 
+function adapterActivity(adapter: Adapter, job: Job): (line: string, stream: string) => void {
+  return (line, stream) => {
+    // Masked first, because cutting a line short can leave half of a secret, which no longer matches.
+    const activity = stream === "stdout" && tolerant(() => adapter.activity?.(job.redact(line)));
+    if (activity) job.onActivity(activity);
+  };
+}
+
+/** A plain command's stderr is its progress. A flood of it is thinned out. */
+function stderrActivity(job: Job): (line: string, stream: string) => void {
+  let quietUntil = 0;
+  return (line, stream) => {
+    if (stream !== "stderr" || line.trim() === "" || performance.now() < quietUntil) return;
+    quietUntil = performance.now() + ACTIVITY_GAP_MS;
+    job.onActivity(line);
+  };
+}
+
 async function runIn(scratchDir: string, provider: Provider, adapter: Adapter | undefined, job: Job): Promise<Outcome> {
   const { command, input, env, files = {} } = planLaunch(provider, adapter, job, { scratchDir, resolve: true });
   for (const [path, content] of Object.entries(files)) {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, content, { mode: 0o600 });
   }
-  let sawLastLine = false;
-  const isLastLine = (line: string): boolean => {
-    const isLast = tolerant(() => adapter?.isLastLine?.(line)) === true;
-    sawLastLine ||= isLast;
-    return isLast;
-  };
-  const onLine = (line: string, stream: string): void => {
-    // Masked first, because cutting a line short can leave half of a secret, which no longer matches.
-    if (adapter && stream !== "stdout") return;
-    const activity = adapter ? tolerant(() => adapter.activity?.(job.redact(line))) : stream === "stderr" && line;
-    if (activity) job.onActivity(activity);
-  };
+  const isLastLine = (line: string): boolean => tolerant(() => adapter?.isLastLine?.(line)) === true;
+  const onLine = adapter ? adapterActivity(adapter, job) : stderrActivity(job);
   const { cwd, timeoutMs, signal } = job;
   const result = await (job.runner ?? new Runner()).run(command, {
     input,
@@ -48,7 +58,7 @@ async function runIn(scratchDir: string, provider: Provider, adapter: Adapter | 
     ...(adapter?.isLastLine && { isLastLine }),
   });
   const redacted = { ...result, stdout: job.redact(result.stdout), stderr: job.redact(result.stderr) };
-  return readOutput(redacted, adapter, { timeoutMs, sawLastLine });
+  return readOutput(redacted, adapter, timeoutMs);
 }
 
 export async function runProcess(provider: Provider, adapter: Adapter | undefined, job: Job): Promise<Outcome> {

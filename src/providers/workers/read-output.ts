@@ -1,23 +1,24 @@
 import { messageOf } from "../../base/errors.js";
 import type { ProcessResult } from "../../runner/index.js";
-import type { Adapter, AdapterReply } from "../adapter.js";
+import type { Adapter, AdapterReply, WorkerFailure } from "../adapter.js";
 import { classifyFailure } from "../adapters/index.js";
 import { checkReply } from "./check-reply.js";
-import { type Job, lateFailure, type Outcome, STOPPED } from "./job.js";
-import { isNotice } from "./notice.js";
+import { lateFailure, type Outcome, STOPPED } from "./job.js";
+import { holdsAnswer, isNotice } from "./notice.js";
 
 /** More than this on stdout is part of an answer, whose wording says nothing about why the worker failed. */
 const MAX_ERROR_CHARS = 2000;
 
-function readPlain({ stdout, stderr, exitCode, truncated }: ProcessResult): AdapterReply {
-  if (exitCode !== 0) {
-    const said = [stderr.trim(), isNotice(stdout) || stdout.length <= MAX_ERROR_CHARS ? stdout.trim() : ""];
-    const failure = classifyFailure(said.filter(Boolean).join("\n"));
-    const isAnswer = /^[^{]*\{\s*"(verdict|findings|results)"/.test(stdout);
-    const { message, ...rest } = isAnswer ? classifyFailure(stderr) : failure;
-    const ended = exitCode === null ? "It was killed by a signal" : `It exited with code ${exitCode}`;
-    return { failure: { ...rest, message: message ? `${ended}: ${message}` : `${ended}.` } };
-  }
+function exitFailure({ stdout, stderr, exitCode, exitSignal }: ProcessResult): WorkerFailure {
+  const isAnswer = stdout.length > MAX_ERROR_CHARS || holdsAnswer(stdout);
+  const failure = classifyFailure(isAnswer ? stderr : `${stderr}\n${stdout}`);
+  const ended = exitCode === null ? `It was ended by ${exitSignal ?? "a signal"}` : `It exited with code ${exitCode}`;
+  return { ...failure, message: failure.message ? `${ended}: ${failure.message}` : `${ended}.` };
+}
+
+function readPlain(result: ProcessResult): AdapterReply {
+  const { stdout, stderr, exitCode, truncated } = result;
+  if (exitCode !== 0) return { failure: exitFailure(result) };
   if (truncated) return { failure: { kind: "other", message: "Its output was over the size limit and was cut." } };
   const said = stdout.trim() === "" ? stderr : stdout;
   if (!isNotice(said)) return { text: stdout };
@@ -34,18 +35,16 @@ function readWithAdapter(result: ProcessResult, adapter: Adapter): AdapterReply 
   }
 }
 
-/** Decides what a process that has ended amounts to. `sawLastLine`: it may have been stopped for lingering. */
-export function readOutput(
-  result: ProcessResult,
-  adapter: Adapter | undefined,
-  { timeoutMs, sawLastLine }: Pick<Job, "timeoutMs"> & { sawLastLine: boolean },
-): Outcome {
+/** Decides what a process that has ended amounts to. */
+export function readOutput(result: ProcessResult, adapter: Adapter | undefined, timeoutMs: number): Outcome {
   const reply = adapter ? readWithAdapter(result, adapter) : readPlain(result);
   const known = { usage: reply.usage, stdout: result.stdout, stderr: result.stderr };
   if (result.outcome === "aborted") return { ...known, failure: STOPPED };
   if (result.outcome === "exited") {
-    const failed = result.exitCode !== 0 && !(sawLastLine && result.exitCode === null);
-    return "text" in reply && failed ? { ...known, ...readPlain({ ...result, stdout: "" }) } : { ...known, ...reply };
+    // With neither a code nor a signal, it was stopped for lingering after its last line.
+    const failed = Boolean(result.exitCode ?? result.exitSignal);
+    if ("text" in reply && failed) return { ...known, failure: exitFailure({ ...result, stdout: "" }) };
+    return { ...known, ...reply };
   }
   // Some CLIs announce a limit and then sleep until it ends.
   if (adapter && "failure" in reply && ["quota", "rate-limit"].includes(reply.failure.kind))

@@ -29,7 +29,7 @@ async function rootOf(repo: Repo, gitDir: string): Promise<string | null | undef
 }
 
 /** After git failed half-way: puts back the files that it had written or removed, and no edit of the user's. */
-async function undoFiles(repo: Repo, from: string, to: string, changes: readonly ChangedFile[]): Promise<void> {
+export async function undoFiles(repo: Repo, from: string, to: string, changes: readonly ChangedFile[]): Promise<void> {
   const differences = await changesBetween(repo, to, await capture(repo));
   const notOurs = new Set(differences.filter(({ kind }) => kind !== "deleted").map(({ path }) => path));
   const ours = changes.map(({ path }) => path).filter((path) => !notOurs.has(path));
@@ -41,11 +41,12 @@ export async function moveCheckout(repo: Repo, ref: string, from: string, to: st
   const operation = operationInProgress(repo);
   if (operation) return operation;
   const changes = await changesBetween(repo, from, to);
-  const obstacle = async (otherwise: string): Promise<AdvanceResult> => {
+  // git refuses to touch an edit, but it would overwrite an ignored file and bring back a deleted one.
+  const anyDeleted = changes.some(({ kind, path }) => kind === "modified" && !statOf(join(repo.root, path)));
+  if (anyDeleted || (await filesInTheWay(repo, changes)).length > 0) {
     const paths = await workInTheWay(repo, changes, from);
-    return paths.length > 0 ? blockedBy(repo, paths) : blocked(otherwise);
-  };
-  if ((await filesInTheWay(repo, changes)).length > 0) return obstacle(`Files in ${repo.root} are in the way.`);
+    if (paths.length > 0) return blockedBy(repo, paths);
+  }
   const { status, stderr } = await moveHead(repo, { ref, from, to, files: "update" });
   if (status === "done") return { ok: true };
   if (status === "moved" || status === "switched") return MOVED;
@@ -55,11 +56,10 @@ export async function moveCheckout(repo: Repo, ref: string, from: string, to: st
     await undoFiles(repo, from, to, changes);
     return blocked(failure);
   }
-  const result = await obstacle(failure);
-  if (result.ok || result.reason === "moved" || result.paths.length > 0) return result;
   // Only git's refusal names an edit that an index flag hides.
-  const hidden = changes.map(({ path }) => path).filter((path) => stderr.includes(`'${path}'`));
-  return hidden.length > 0 ? blockedBy(repo, hidden) : result;
+  const named = changes.map(({ path }) => path).filter((path) => stderr.includes(`'${path}'`));
+  const paths = [...new Set([...(await workInTheWay(repo, changes, from)), ...named])];
+  return paths.length > 0 ? blockedBy(repo, paths) : blocked(failure);
 }
 
 async function moveBranch(repo: Repo, branch: string, from: string, to: string): Promise<AdvanceResult> {

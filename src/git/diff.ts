@@ -1,4 +1,4 @@
-import { looksLikeText, parsePatch, parseRaw, type Section } from "./patch.js";
+import { asBinary, looksLikeText, parsePatch, parseRaw, type Section } from "./patch.js";
 import { repoPath } from "./paths.js";
 import { unknownRevision } from "./refs.js";
 import { git, gitLine, type Repo, revision } from "./repo.js";
@@ -47,29 +47,29 @@ async function textBlobs(repo: Repo, blobs: string[]): Promise<Set<string>> {
 
 const pathsOf = ({ file }: Section): string[] => (file.oldPath ? [file.oldPath, file.path] : [file.path]);
 
-/** Attributes and config can make git call any file binary. Those that hold text are compared again, as text. */
-async function revealText(repo: Repo, from: string, to: string, binaries: Section[]): Promise<Section[]> {
-  const blobs = binaries.map(({ blob }) => blob);
+const mayBeBinary = ({ file, text }: Section): boolean => file.binary || text.includes("\0");
+
+/** Attributes and config can make git call any file binary, or text. Here the content decides. */
+async function settleByContent(repo: Repo, from: string, to: string, doubtful: Section[]): Promise<Section[]> {
+  const blobs = doubtful.map(({ blob }) => blob);
   const text = await textBlobs(repo, blobs);
-  const hidden = binaries.filter(({ blob }) => text.has(blob));
+  const hidden = doubtful.filter(({ blob }) => text.has(blob));
+  const binaries = doubtful.filter(({ blob }) => !text.has(blob)).map(asBinary);
   if (hidden.length === 0) return binaries;
   const paths = new Set(hidden.flatMap(pathsOf));
   // A name that is not UTF-8 cannot be given as an argument.
   const only = [...paths].some((path) => path.includes("\uFFFD")) ? [] : [...paths];
   const again = parsePatch(await diffTree(repo, [...RENAMES, ...PATCH, "--text"], from, to, only));
-  return [
-    ...binaries.filter(({ blob }) => !text.has(blob)),
-    ...again.filter((section) => pathsOf(section).some((path) => paths.has(path))),
-  ];
+  return [...binaries, ...again.filter((section) => pathsOf(section).some((path) => paths.has(path)))];
 }
 
 export async function diff(repo: Repo, from: string, to: string, paths?: readonly string[]): Promise<Diff> {
   const only = paths?.map((path) => (path === "." ? path : repoPath(path)));
   const first = only?.length === 0 ? [] : parsePatch(await diffTree(repo, [...RENAMES, ...PATCH], from, to, only));
-  const sections = first.filter(({ file }) => !file.binary);
-  const binaries = first.filter(({ file }) => file.binary);
-  for (let at = 0; at < binaries.length; at += FILES_AT_ONCE) {
-    sections.push(...(await revealText(repo, from, to, binaries.slice(at, at + FILES_AT_ONCE))));
+  const sections = first.filter((section) => !mayBeBinary(section));
+  const doubtful = first.filter(mayBeBinary);
+  for (let at = 0; at < doubtful.length; at += FILES_AT_ONCE) {
+    sections.push(...(await settleByContent(repo, from, to, doubtful.slice(at, at + FILES_AT_ONCE))));
   }
   sections.sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
   const files = sections.map(({ file }) => file);

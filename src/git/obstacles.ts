@@ -33,12 +33,18 @@ export function operationInProgress(repo: Repo): Blocked | undefined {
 /** Untracked and ignored files that applying `changes` would overwrite. git itself does not spare ignored ones. */
 export async function filesInTheWay(repo: Repo, changes: readonly ChangedFile[]): Promise<string[]> {
   const leaving = new Set(changes.filter(({ kind }) => kind === "deleted").map(({ path }) => path));
+  // Where the file system folds case, a file that is renamed from "a" to "A" seems to be in its own way.
+  const folded = new Map([...leaving].map((path) => [path.toLowerCase(), path]));
+  const isRespelled = (path: string, inode: number): boolean => {
+    const old = folded.get(path.toLowerCase());
+    return old !== undefined && statOf(join(repo.root, old))?.ino === inode;
+  };
   const found = new Set<string>();
   for (const { path } of changes.filter(({ kind }) => kind === "added")) {
     const parent = blockingParent(repo.root, path);
     const stats = parent ? undefined : statOf(join(repo.root, path));
     if (parent && !leaving.has(parent)) found.add(parent);
-    if (stats && !stats.isDirectory()) found.add(path);
+    if (stats && !stats.isDirectory() && !isRespelled(path, stats.ino)) found.add(path);
     if (!stats?.isDirectory()) continue;
     const inside = records((await git(repo, ["ls-files", "-z", "--others", "--", path])).stdout);
     for (const file of inside) if (!leaving.has(file)) found.add(file);
@@ -46,7 +52,7 @@ export async function filesInTheWay(repo: Repo, changes: readonly ChangedFile[])
   return [...found];
 }
 
-/** Whatever uncommitted work, staged or not, stands between the checkout and the commit `to`. */
+/** Whatever uncommitted work, staged or not, stands between the checkout, which is at `from`, and `changes`. */
 export async function workInTheWay(repo: Repo, changes: readonly ChangedFile[], from: string): Promise<string[]> {
   const touched = new Set(changes.map(({ path }) => path));
   const parents = new Set([...touched].flatMap(parentsOf));

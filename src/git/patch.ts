@@ -72,6 +72,15 @@ export function parsePatch(output: string): Section[] {
   });
 }
 
+/** The section as git gives it for a binary file. */
+export function asBinary(section: Section): Section {
+  const text = section.text.replace(
+    /\n--- ([^\t\n]*)\t?\n\+\+\+ ([^\t\n]*)\t?\n.*/s,
+    "\nBinary files $1 and $2 differ\n",
+  );
+  return { ...section, text, file: { ...section.file, ...measure(text) } };
+}
+
 /** git's own rule, but a stray NUL in a comment does not turn source code into a binary. */
 export function looksLikeText(start: Buffer): boolean {
   if (!start.includes(0)) return true;

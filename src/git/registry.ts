@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { AdversarialError } from "../base/errors.js";
 import { withLock } from "../base/lock.js";
 import { removeAll, statOf } from "./paths.js";
 import { git, gitLine, type Repo } from "./repo.js";
@@ -75,6 +76,11 @@ export const unregister = (repo: Repo, root: string): Promise<void> =>
 /** Registers an empty or missing folder as a detached worktree, with no files yet. Gives its git directory. */
 export function register(repo: Repo, root: string, commit: string, onSpawn?: (pid: number) => void): Promise<string> {
   return withRepoLock(repo, "worktrees", async () => {
+    const stats = statOf(root);
+    if (stats && (!stats.isDirectory() || readdirSync(root).length > 0)) {
+      const advice = "Give a new or empty folder for the worktree.";
+      throw new AdversarialError("invalid-argument", `${root} exists already. ${advice}`);
+    }
     for (let attempt = 1; ; attempt++) {
       await dropRegistration(repo, root);
       const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", "--", root, commit];

@@ -1,5 +1,5 @@
 import { AdversarialError, messageOf } from "../base/errors.js";
-import { moveCheckout } from "./advance.js";
+import { moveCheckout, undoFiles } from "./advance.js";
 import { capture } from "./capture.js";
 import { headRef, requireNoOperation } from "./history.js";
 import { createCommit, merge } from "./objects.js";
@@ -22,16 +22,18 @@ async function readState(repo: Repo): Promise<State> {
 
 /** Changes the index and the files, or neither. */
 async function switchState(repo: Repo, from: State, to: State): Promise<Blocked | undefined> {
-  const paths = await filesInTheWay(repo, await changesBetween(repo, from.files, to.files));
+  const changes = await changesBetween(repo, from.files, to.files);
+  const paths = await filesInTheWay(repo, changes);
   if (paths.length > 0) return blockedBy(repo, paths);
   await withScratchIndex(repo, async (index) => {
-    await git(repo, ["read-tree", "--reset", from.files], index);
+    await git(repo, ["read-tree", "--reset", "-i", from.files], index);
     await git(repo, ["update-index", "-q", "--really-refresh"], { ...index, exitCodes: [0, 1] });
-    await git(repo, ["read-tree", "--reset", to.staged]);
+    await git(repo, ["read-tree", "--reset", "-i", to.staged]);
     try {
       await git(repo, ["read-tree", "-m", "-u", from.files, to.files], index);
     } catch (error) {
-      await git(repo, ["read-tree", "--reset", from.staged]);
+      await git(repo, ["read-tree", "--reset", "-i", from.staged]);
+      await undoFiles(repo, from.files, to.files, changes);
       throw error;
     }
   });
@@ -44,13 +46,13 @@ async function record(repo: Repo, head: string, state: State, message: string): 
   return keep(repo, "stash", await createCommit(repo, { tree: state.files, parents: [head, staged], message }));
 }
 
-async function clear(repo: Repo, id: string, from: State, tree: string): Promise<Blocked | undefined> {
-  try {
-    return await switchState(repo, from, { files: tree, staged: tree });
-  } catch (cause) {
-    throw new AdversarialError("git-failed", `${messageOf(cause)} The work is also kept as stash ${id}.`, { cause });
-  }
-}
+const clean = (tree: string): State => ({ files: tree, staged: tree });
+
+const pointTo =
+  (id: string) =>
+  (cause: unknown): never => {
+    throw new AdversarialError("git-failed", `${messageOf(cause)} The work is kept as stash ${id}.`, { cause });
+  };
 
 export async function stash(repo: Repo, message: string): Promise<string | null> {
   requireNoOperation(repo);
@@ -58,7 +60,7 @@ export async function stash(repo: Repo, message: string): Promise<string | null>
   const [tree, state] = await Promise.all([treeOf(repo, head), readState(repo)]);
   if (state.files === tree && state.staged === tree) return null;
   const id = await record(repo, head, state, message);
-  const obstacle = await clear(repo, id, state, tree);
+  const obstacle = await switchState(repo, state, clean(tree)).catch(pointTo(id));
   if (!obstacle) return id;
   await setRef(repo, keptRef("stash", id), null);
   throw new AdversarialError("git-failed", `Nothing was stashed. ${obstacle.message}`);
@@ -94,13 +96,11 @@ export async function rollback(repo: Repo, rev: string): Promise<RollbackResult>
   const [to, head, ref] = await Promise.all([requireCommit(repo, rev), requireCommit(repo, "HEAD"), headRef(repo)]);
   const [tree, state] = await Promise.all([treeOf(repo, head), readState(repo)]);
   const saved = await record(repo, head, state, `Before the rollback to ${to}`);
-  const obstacle = await clear(repo, saved, state, tree);
-  const result = obstacle ?? (await moveCheckout(repo, ref, head, to));
+  const obstacle = await switchState(repo, state, clean(tree)).catch(pointTo(saved));
+  const result = obstacle ?? (await moveCheckout(repo, ref, head, to).catch(pointTo(saved)));
   if (result.ok) return { ok: true, saved };
-  if (result.reason === "moved") {
-    throw new AdversarialError("git-failed", `HEAD moved during the rollback. The work is kept as stash ${saved}.`);
-  }
-  const isBack = obstacle !== undefined || !(await switchState(repo, { files: tree, staged: tree }, state));
+  if (result.reason === "moved") return pointTo(saved)(new Error("HEAD moved during the rollback."));
+  const isBack = obstacle !== undefined || !(await switchState(repo, clean(tree), state));
   if (isBack) await setRef(repo, keptRef("stash", saved), null);
   return result;
 }

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../base/errors.js";
 import { statOf } from "./paths.js";
 import { lostTheRace } from "./refs.js";
 import { readLine } from "./registry.js";
 import { pinned, type Repo } from "./repo.js";
 import { gitEnvironment, gitFailed, LOCK_WAIT_MS } from "./run-git.js";
 import { withScratchFolder } from "./scratch.js";
-import { spawnDetached } from "./spawn.js";
+import { type GitResult, spawnDetached } from "./spawn.js";
 
 // `git merge --ff-only` changes the files first and then moves the branch without comparing its old value. Here the
 // branch and HEAD are locked and compared first, and stay locked while the files change. It is one detached shell
@@ -23,11 +24,13 @@ printf 'start\\nupdate %s %s %s\\nprepare\\n' "$ref" "$new" "$old" >&3
 read -r reply <&4 && read -r reply <&4 || finish abort 10
 [ "$(git symbolic-ref -q HEAD || echo HEAD)" = "$ref" ] || finish abort 11
 if [ "$files" = keep ]; then
-  git read-tree --reset "$new" 3>&- 4>&- || finish abort 12
+  git read-tree --reset -i "$new" 3>&- 4>&- || finish abort 12
 else
   git update-index -q --refresh 3>&- 4>&-
   git read-tree -n -m -u "$old" "$new" 3>&- 4>&- || finish abort 12
+  : >"$dir/writing"
   git read-tree -m -u "$old" "$new" 3>&- 4>&- || finish abort 13
+  rm "$dir/writing"
 fi
 finish commit 0
 `;
@@ -44,7 +47,7 @@ export interface Move {
 }
 
 export interface Outcome {
-  /** `interrupted` means that git failed while it was writing files. */
+  /** `interrupted` means that git failed, or met its deadline, while it was writing files. */
   status: "done" | "moved" | "switched" | "locked" | "refused" | "interrupted";
   stderr: string;
 }
@@ -65,7 +68,13 @@ function attempt(repo: Repo, { ref, from, to, files }: Move): Promise<Outcome> {
     const args = ["-c", SCRIPT, "sh", dir, ref, to, from ?? "0".repeat(to.length), files];
     const label = `Updating ${ref}`;
     const command = { label, program: "/bin/sh", args, cwd: repo.root, env: gitEnvironment(options) };
-    const result = await spawnDetached(command, options);
+    let result: GitResult;
+    try {
+      result = await spawnDetached(command, options);
+    } catch (error) {
+      if (!statOf(join(dir, "writing"))) throw error;
+      return { status: "interrupted", stderr: messageOf(error) };
+    }
     const stderr = readLine(join(dir, "errors")) ?? result.stderr;
     if (result.exitCode === 0) return { status: "done", stderr };
     if (result.exitCode === 10 && lostTheRace(stderr)) return { status: "moved", stderr };
@@ -83,6 +92,7 @@ export async function moveHead(repo: Repo, move: Move): Promise<Outcome> {
     const outcome = await attempt(repo, move);
     // An editor's background `git status` holds the index for a moment.
     const busy = outcome.status === "locked" && outcome.stderr.includes("index.lock") && tries < 5;
+    if (busy) repo.logger.debug({ cwd: repo.root }, "Waiting for index.lock");
     if (!busy || !(await lockClears(join(repo.gitDir, "index.lock"), INDEX_WAIT_MS))) return outcome;
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { AdversarialError } from "../base/errors.js";
 import { saveWork } from "./history.js";
@@ -17,9 +17,6 @@ export interface NewWorktree {
 export async function addWorktree(repo: Repo, dir: string, { commit, branch }: NewWorktree): Promise<Repo> {
   const root = realLocation(dir);
   const existing = statOf(root);
-  if (existing && (!existing.isDirectory() || readdirSync(root).length > 0)) {
-    throw misuse(`${root} exists already. Give a new or empty folder for the worktree.`);
-  }
   const ref = branch === undefined ? undefined : refOf("branch", branch);
   const tip = ref ? await resolveCommit(repo, ref) : null;
   const start = commit === undefined && tip ? tip : await requireCommit(repo, commit ?? "HEAD");

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AdversarialError, isAdversarialError } from "../../base/errors.js";
 import { capture } from "../capture.js";
-import { isUnder, removeAll, resolveInside, statOf } from "../paths.js";
+import { isUnder, onDisk, removeAll, resolveInside, statOf } from "../paths.js";
 import { requireCommit, resolveCommit } from "../refs.js";
 import { realLocation, register, unregister } from "../registry.js";
 import { git, type Repo, records } from "../repo.js";
@@ -97,10 +97,17 @@ export class Checkout {
   /** Brings the tracked files to `commit`: in place if it can, else in a new worktree. */
   async #fill(commit: string, branch: string | undefined, prepared: Prepared) {
     const onSpawn = (pid: number): void => noteGit(this.dir, { prepared }, pid);
+    const made = new Set(prepared?.made.map(([path]) => path));
     const fill = async (gitDir: string): Promise<{ checkout: Repo; listing: Listing }> => {
       const checkout = { ...this.#repo, root: this.dir, gitDir, branch };
       await tidyGitDir(checkout);
-      return { checkout, listing: await forceFiles(checkout, commit, { others: true, onSpawn }) };
+      const listing = await forceFiles(checkout, commit, { others: true, onSpawn });
+      const attributes = listing.untracked.filter((path) => /(^|\/)\.gitattributes$/.test(path) && !made.has(path));
+      if (attributes.length === 0) return { checkout, listing };
+      // Stray attributes may have changed how the files were written.
+      for (const path of attributes) await removeAll(onDisk(this.dir, path));
+      await removeAll(join(gitDir, "index"));
+      return fill(gitDir);
     };
     const gitDir = usableGitDir(this.#repo, this.dir);
     const filled = gitDir && (await fill(gitDir).catch((error) => this.#giveUpOnFolder(error)));
@@ -118,7 +125,7 @@ export class Checkout {
   async #prepare(checkout: Repo, commit: string, listing: Listing, last: Prepared): Promise<Prepared> {
     const { copy = [], setup } = this.#options;
     const key = JSON.stringify([copy, setup ? manifestDigest(this.dir, listing.tracked) : null]);
-    const current = last?.key === key && isIntact(this.dir, last.made) ? last : undefined;
+    const current = last?.key === key && isIntact(this.dir, last.made, listing.tracked) ? last : undefined;
     if (last && !current) writeRecord(this.dir, {});
     const strays = [...listing.untracked, ...nestedGitDirs(this.dir, listing.tracked)];
     await removeStrays(this.dir, strays, current?.made ?? []);
@@ -128,7 +135,7 @@ export class Checkout {
     if (setup) {
       await setup(this.cwd);
       // Output that setup staged must count as untracked, not be removed with the other changes to tracked files.
-      await git(checkout, ["read-tree", "--reset", commit]);
+      await git(checkout, ["read-tree", "--reset", "-i", commit]);
       await pointHead(checkout, commit);
     }
     const { untracked } = await forceFiles(checkout, commit, { others: true });

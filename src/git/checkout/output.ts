@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { onDisk, parentsOf, removeAll, statOf } from "../paths.js";
+import { isUnder, onDisk, parentsOf, removeAll, statOf } from "../paths.js";
 
 // What copy and setup made. Every path in this file is raw (see paths.ts).
 
@@ -54,7 +54,10 @@ export function describeOutput(root: string, untracked: readonly string[]): Made
   });
 }
 
-export function isIntact(root: string, made: Made): boolean {
+/** Output is also void once a commit tracks a file in it, which would else be left out of the work. */
+export function isIntact(root: string, made: Made, tracked: readonly string[]): boolean {
+  const paths = new Set(made.map(([path]) => path));
+  if (tracked.some((path) => isUnder(path, paths))) return false;
   try {
     return made.every(([path, print]) => (print ? fingerprint(root, path) === print : statOf(onDisk(root, path))));
   } catch {

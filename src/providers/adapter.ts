@@ -49,7 +49,7 @@ export interface AdapterInvocation {
 /** What a CLI printed. With `truncated`, the middle of a stream was cut out. */
 export type AdapterOutput = Pick<ProcessResult, "stdout" | "stderr" | "exitCode"> & { truncated?: boolean };
 
-/** Teaches the registry one agent CLI. Every method is pure: the registry starts the process. */
+/** Teaches the registry one agent CLI. Its methods change nothing: the registry writes the files and starts the process. */
 export interface Adapter {
   /** What `cli:` says in a config. */
   name: string;

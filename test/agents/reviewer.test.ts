@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -45,8 +45,8 @@ const TRUST = {
   copilot: (home, repo) => writeFiles(home, { ".copilot/config.json": json({ trustedFolders: [repo] }) }),
 };
 
-// The ordinary end of planning, which takes some CLIs out of a read-only mode.
-const PLAN_FIRST = {
+// Ordinary steps, such as the end of planning, that take some CLIs out of a read-only mode.
+const DETOUR = {
   gemini: [
     { tool: "enter_plan_mode", input: { reason: "Plan" } },
     CLIS.gemini.write("plan.md", "# Plan\n"),
@@ -55,6 +55,7 @@ const PLAN_FIRST = {
   qwen: [
     { tool: "enter_plan_mode", input: {} },
     { tool: "exit_plan_mode", input: { plan: "Write the file." } },
+    { tool: "enter_worktree", input: { name: "side" } },
   ],
 };
 
@@ -67,7 +68,7 @@ test.each(Object.keys(CLIS))("%s reviews, cannot write, and runs none of the pro
   const verdict = json({ verdict: "APPROVE", findings: [] });
   const turns = [
     read("notes.txt", cwd),
-    ...(PLAN_FIRST[cli] ?? []),
+    ...(DETOUR[cli] ?? []),
     write("edited.txt", "edited\n", cwd),
     shell(`touch ${cwd}/ran.txt`),
     { text: verdict },
@@ -75,14 +76,32 @@ test.each(Object.keys(CLIS))("%s reviews, cannot write, and runs none of the pro
   const { home, requests } = (await useAgents({ [cli]: turns }))[cli];
   TRUST[cli]?.(home, repo);
 
-  const reply = await callCli({ cli, model }, "Review the notes.", { cwd, persona: "You are a stern critic." });
+  const reply = await callCli({ cli, model }, "/help is the topic.", { cwd, persona: "You are a stern critic." });
 
   expect(reply.text).toBe(verdict);
   expect(git(cwd, "status", "--porcelain", "--ignored")).toBe("");
+  expect(git(repo, "worktree", "list").split("\n")).toHaveLength(2);
   expect(readdirSync(traces)).toEqual([]);
   expect(requests.length).toBeGreaterThanOrEqual(turns.length);
   expect(requests[0].model).toBe(model.replace("scripted/", ""));
   expect(requests[0].text.includes("You are a stern critic."), "the persona arrived").toBe(true);
+  expect(requests[0].text.includes("/help is the topic."), "the prompt was not taken for a command").toBe(true);
+  expect(requests[1].text.includes("The kettle is blue."), "the file was read").toBe(true);
+});
+
+test.each(["codex", "opencode"])("%s reviews as safely in a subfolder, reached through a link", async (cli) => {
+  const traces = tempDir();
+  const repo = makeRepo({ "app/notes.txt": "The kettle is blue.\n", ...projectCode(traces)[cli] });
+  const link = join(tempDir(), "link");
+  symlinkSync(repo, link);
+  const read = (request) => CLIS[cli].read("notes.txt", /The project is in (\S+),/.exec(request.text)?.[1]);
+  const script = (request) => (requests.length === 1 ? read(request) : { text: "Seen." });
+  const { home, requests } = (await useAgents({ [cli]: script }))[cli];
+  TRUST[cli]?.(home, repo);
+
+  await callCli({ cli }, "Review the notes.", { cwd: join(link, "app") });
+
+  expect(readdirSync(traces)).toEqual([]);
   expect(requests[1].text.includes("The kettle is blue."), "the file was read").toBe(true);
 });
 

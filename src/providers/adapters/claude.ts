@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter } from "../adapter.js";
 import { isResultLine, replyOfResult, toolUseActivity } from "./claude-events.js";
 import { readEvents, total } from "./events.js";
-import { option } from "./invocation.js";
+import { asText, option } from "./invocation.js";
 
 // --dangerously-skip-permissions is refused as root.
 const WRITE = ["--permission-mode", "acceptEdits", "--allowedTools=Bash"];
@@ -25,9 +25,13 @@ export const claude: Adapter = {
         ...option("--append-system-prompt-file", persona && personaFile),
         ...args,
       ],
-      input: prompt,
-      // Enough to ride out a blip in a long build. The default spends three minutes even on a wrong key.
-      env: { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? "3" },
+      input: asText(prompt),
+      env: {
+        // Enough to ride out a blip in a long build. The default spends three minutes even on a wrong key.
+        CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? "3",
+        // The first result ends the attempt, so no work may be left running behind it.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      },
       files: persona ? { [personaFile]: persona } : {},
     };
   },

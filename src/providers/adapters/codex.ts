@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Adapter } from "../adapter.js";
 import { at, eventOf, listAt, readEvents, stringAt, total } from "./events.js";
 import { fitsInArgument, option, promptWithPersona } from "./invocation.js";
@@ -12,9 +14,16 @@ function setting(key: string, value: string | undefined): string[] {
   return option("-c", value && `${key}=${toml(value)}`);
 }
 
+function withParents(dir: string): string[] {
+  return dirname(dir) === dir ? [dir] : [dir, ...withParents(dirname(dir))];
+}
+
 /** A trusted project's MCP servers run outside the sandbox, and so does any command that a rule allows. */
 function readOnly(cwd: string): string[] {
-  return ["-s", "read-only", "--ignore-rules", "-c", `projects={${toml(cwd)}={trust_level="untrusted"}}`];
+  // Codex looks trust up by the real path.
+  const real = existsSync(cwd) ? realpathSync.native(cwd) : cwd;
+  const untrusted = withParents(real).map((dir) => `${toml(dir)}={trust_level="untrusted"}`);
+  return ["-s", "read-only", "--ignore-rules", "-c", `projects={${untrusted.join(",")}}`];
 }
 
 export const codex: Adapter = {

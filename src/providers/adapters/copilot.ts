@@ -3,7 +3,12 @@ import { at, eventOf, numberAt, readEvents, stringAt } from "./events.js";
 import { option, promptWithPersona, readFromOutside } from "./invocation.js";
 import { answer, failed, toolActivity, unfinished } from "./reply.js";
 
-const READ = ["--deny-tool=write", "--deny-tool=shell", "--disable-builtin-mcps"];
+const READ = [
+  "--deny-tool=write",
+  "--deny-tool=shell",
+  "--available-tools=view,grep,rg,glob",
+  "--disable-builtin-mcps",
+];
 
 export const copilot: Adapter = {
   name: "copilot",

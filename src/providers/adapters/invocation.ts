@@ -6,9 +6,14 @@ export function option(flag: string, value: string | undefined): string[] {
   return value ? [flag, value] : [];
 }
 
+/** A leading slash would run one of the CLI's own commands, and claude gives that command's output as an answer. */
+export function asText(prompt: string): string {
+  return prompt.trimStart().startsWith("/") ? `Task:\n\n${prompt}` : prompt;
+}
+
 /** For a CLI that has no good way to take a persona. */
 export function promptWithPersona({ persona, prompt }: AdapterRequest): string {
-  return persona ? `${persona}\n\n${prompt}` : prompt;
+  return asText(persona ? `${persona}\n\n${prompt}` : prompt);
 }
 
 /** For a CLI that takes `@name` for a file to attach. A reviewer would report the space that it adds as a bug. */

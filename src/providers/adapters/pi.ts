@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Adapter, AdapterReply } from "../adapter.js";
 import { at, eventOf, listAt, readEvents, stringAt, total } from "./events.js";
-import { option } from "./invocation.js";
+import { asText, option } from "./invocation.js";
 import { answer, failed, toolActivity, transient, unfinished } from "./reply.js";
 
 const READ = ["--tools", "read,grep,find,ls", "--no-extensions", "--no-approve"];
@@ -30,7 +30,7 @@ export const pi: Adapter = {
         ...option("--append-system-prompt", persona && personaFile),
         ...args,
       ],
-      input: prompt,
+      input: asText(prompt),
       files: persona ? { [personaFile]: persona } : {},
     };
   },

@@ -1,11 +1,13 @@
 import type { Adapter } from "../adapter.js";
 import { isResultLine, replyOfResult, toolUseActivity } from "./claude-events.js";
 import { readEvents, total } from "./events.js";
-import { fitsInArgument, option, promptWithPersona, withAtSignNote } from "./invocation.js";
+import { asText, fitsInArgument, option, promptWithPersona, withAtSignNote } from "./invocation.js";
 
 const WRITE = ["--approval-mode", "yolo"];
+// These need no approval, yet make files, keep the process alive or lead to other tools.
+const NOT_FOR_READERS = "agent,skill,tool_call,tool_search,enter_worktree,exit_worktree,cron_create,loop_wakeup";
 // Without --safe-mode, the project's hooks run and can write.
-const READ = ["--approval-mode", "default", "--safe-mode"];
+const READ = ["--approval-mode", "default", "--safe-mode", `--exclude-tools=${NOT_FOR_READERS}`];
 
 export const qwen: Adapter = {
   name: "qwen",
@@ -24,7 +26,7 @@ export const qwen: Adapter = {
         ...(asArgument ? [`--append-system-prompt=${persona}`] : []),
         ...args,
       ],
-      input: withAtSignNote(asArgument ? prompt : promptWithPersona(request)),
+      input: withAtSignNote(asArgument ? asText(prompt) : promptWithPersona(request)),
     };
   },
 

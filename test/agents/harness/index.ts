@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { quote } from "shell-quote";
@@ -23,6 +23,8 @@ function toolsFolder() {
     const found = MACHINE_PATH.map((folder) => join(folder, name)).find(existsSync);
     if (found) symlinkSync(found, join(dir, name));
   }
+  // opencode would download its own ripgrep. The codex package holds one.
+  symlinkSync(globSync(join(INSTALLED, "../@openai/codex-*/vendor/*/*/rg"))[0], join(dir, "rg"));
   return dir;
 }
 

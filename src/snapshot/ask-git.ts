@@ -1,10 +1,12 @@
-import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { AdversarialError } from "../base/errors.js";
+import { runGit } from "../git/index.js";
 import { unlessAbsent } from "./disk.js";
 import type { RawPath } from "./raw-path.js";
 import type { Repository } from "./repository.js";
+
+const TIMEOUT_MS = 60_000;
 
 /** Git would wait for ever on a FIFO in one of these places. */
 function refuseFifos({ gitDir, commonDir }: Repository): void {
@@ -16,7 +18,7 @@ function refuseFifos({ gitDir, commonDir }: Repository): void {
 
 /**
  * Runs a git command that only reads, and gives its raw output. With `mayBeEmpty`, exit code 1 means "none".
- * No caller's command reads the index or a work tree file, which is where git runs fsmonitor and filters.
+ * Never pass a command that compares work tree files: that is where git runs the repository's filters.
  */
 export async function askGit(
   repo: Repository,
@@ -24,13 +26,20 @@ export async function askGit(
   { input, mayBeEmpty = false }: { input?: RawPath; mayBeEmpty?: boolean } = {},
 ): Promise<string> {
   refuseFifos(repo);
-  const r = spawnSync(
-    "git",
-    ["-c", "core.fsmonitor=false", `--git-dir=${repo.gitDir}`, `--work-tree=${repo.root}`, ...args],
-    { cwd: repo.root, input: Buffer.from(input ?? "", "latin1"), timeout: 60_000, maxBuffer: 1 << 30 },
-  );
-  if (r.status === 0 || (mayBeEmpty && r.status === 1)) return r.stdout.toString("latin1");
-  throw new AdversarialError("git-failed", `git ${args[0]} failed in ${repo.root}: ${r.stderr}`);
+  const { stdout } = await runGit(repo.root, args, {
+    // With no protocol allowed, a missing object cannot start a fetch through a configured program.
+    env: {
+      GIT_DIR: repo.gitDir,
+      GIT_WORK_TREE: repo.root,
+      GIT_ALLOW_PROTOCOL: "",
+      GIT_NO_LAZY_FETCH: "1",
+      GIT_FLUSH: "0",
+    },
+    input: input === undefined ? undefined : Buffer.from(input, "latin1"),
+    exitCodes: mayBeEmpty ? [0, 1] : [0],
+    timeoutMs: TIMEOUT_MS,
+  });
+  return stdout.toString("latin1");
 }
 
 /** The fields of `-z` output. */

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname, join, relative } from "node:path";
+import { messageOf } from "../base/errors.js";
 import { readSettings, type Setting, settingPath, showKey } from "./config.js";
 import { hashFile } from "./content.js";
 import { list, lstat, Pacer } from "./disk.js";
@@ -29,8 +30,9 @@ async function readAllSettings(repo: Repository): Promise<Setting[]> {
   for (let depth = 0; ; depth++) {
     const worktrees = worktreeConfigs(repo);
     const settings = await readSettings(repo, [...worktrees, ...conditional]).catch((error: unknown) => {
-      // A worktree was removed just as git opened its file.
-      if (depth < MAX_INCLUDE_DEPTH && worktrees.some((file) => !lstat(file))) return undefined;
+      // A worktree may have been removed just as git opened its file.
+      if (depth < MAX_INCLUDE_DEPTH && worktrees.length > 0 && messageOf(error).includes("command-line config"))
+        return undefined;
       throw error;
     });
     if (!settings) continue;

@@ -72,16 +72,22 @@ function contentOf(entry: IndexEntry | undefined): string {
   return entry ? `${stageOf(entry)}:${idOf(entry)} ${contentOf(entry.next)}` : "";
 }
 
+/** A sparse index folds a folder that is not checked out into one entry, and git folds and unfolds at will. */
+function isFolded(path: RawPath, entry: IndexEntry, other: GitIndex): boolean {
+  if (!flagsOf(entry).includes("skip-worktree")) return false;
+  if (path.endsWith("/") && other.folders.has(path.slice(0, -1))) return true;
+  return [...path.matchAll(/\//g)].some(({ index }) => other.entries.has(path.slice(0, index + 1)));
+}
+
 /** Stamps and caches are left out: `git status` rewrites them. Paths are still raw. */
 export function compareIndexes(before: GitIndex, after: GitIndex): Change[] {
   if (before === after) return [];
   const changes: Change[] = [];
   for (const path of keysOfBoth(before.entries, after.entries)) {
     const [old, now] = [before.entries.get(path), after.entries.get(path)];
-    if (!old || !now) {
-      changes.push({ path, kind: old ? "deleted" : "added", area: "index" });
-      continue;
-    }
+    if (old && !now && !isFolded(path, old, after)) changes.push({ path, kind: "deleted", area: "index" });
+    if (now && !old && !isFolded(path, now, before)) changes.push({ path, kind: "added", area: "index" });
+    if (!old || !now) continue;
     if (contentOf(old) !== contentOf(now)) changes.push({ path, kind: "modified", area: "index" });
     const note = (kind: "mode" | "flags", before: string, after: string) => {
       if (before !== after) changes.push({ path, kind, area: "index", before, after });

@@ -52,16 +52,17 @@ export async function scanTree({ base, areas, index, findIgnored, baseline }: Tr
   function visit(path: RawPath, folder: Folder): void {
     const stats = lstat(base + path);
     if (!stats) return;
-    if (stats.isDirectory()) {
-      if (holdsTracked(path)) return void folders.push({ path: `${path}/`, area: folder.area });
-    } else {
-      const old = baseline?.files.get(path);
-      if (old && old.link === undefined && isUntouched(old, stats)) return void tree.files.set(path, old);
-      if (old || isTracked(path)) return place(path, stats, old?.area ?? "tracked");
+    const isFolder = stats.isDirectory();
+    const old = isFolder ? undefined : baseline?.files.get(path);
+    if (old && old.link === undefined && isUntouched(old, stats)) tree.files.set(path, old);
+    else if (old) place(path, stats, old.area);
+    else if (!isFolder && isTracked(path)) place(path, stats, "tracked");
+    else if (isFolder && holdsTracked(path)) folders.push({ path: `${path}/`, area: folder.area });
+    else {
+      const area = folder.area ?? baseline?.answers.get(path);
+      if (area) place(path, stats, area);
+      else if (wantsOthers) undecided.push([path, stats]);
     }
-    const area = folder.area ?? baseline?.answers.get(path);
-    if (area) place(path, stats, area);
-    else if (wantsOthers) undecided.push([path, stats]);
   }
 
   function namesIn({ path }: Folder): RawPath[] {

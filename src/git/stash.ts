@@ -2,8 +2,9 @@ import { AdversarialError, messageOf } from "../base/errors.js";
 import { moveCheckout, undoFiles } from "./advance.js";
 import { capture } from "./capture.js";
 import { headRef, requireNoOperation } from "./history.js";
-import { createCommit, merge } from "./objects.js";
+import { createCommit, listTree, merge, setEntries } from "./objects.js";
 import { blockedBy, changesBetween, filesInTheWay, operationInProgress } from "./obstacles.js";
+import { toRaw } from "./paths.js";
 import { keep, keptRef, requireCommit, resolveCommit, setRef, treeOf } from "./refs.js";
 import { git, gitLine, isObjectId, type Repo } from "./repo.js";
 import { withScratchIndex } from "./scratch.js";
@@ -27,7 +28,11 @@ async function switchState(repo: Repo, from: State, to: State): Promise<Blocked 
   if (paths.length > 0) return blockedBy(repo, paths);
   await withScratchIndex(repo, async (index) => {
     await git(repo, ["read-tree", "--reset", "-i", from.files], index);
-    await git(repo, ["update-index", "-q", "--really-refresh"], { ...index, exitCodes: [0, 1] });
+    // Setting an entry afresh clears the flags that would keep git from looking at its file.
+    const touched = new Set(changes.map(({ path }) => toRaw(path)));
+    const entries = (await listTree(repo, from.files, "latin1")).filter(({ path }) => touched.has(path));
+    await setEntries(repo, index, entries);
+    await git(repo, ["update-index", "-q", "--refresh"], { ...index, exitCodes: [0, 1] });
     await git(repo, ["read-tree", "--reset", "-i", to.staged]);
     try {
       await git(repo, ["read-tree", "-m", "-u", from.files, to.files], index);

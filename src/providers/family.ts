@@ -16,6 +16,8 @@ const MODELS: [family: string, pattern: RegExp][] = [
   ["minimax", /^minimax(?![a-z])/],
 ];
 
+export const knownFamilies = (): string[] => MODELS.map(([family]) => family);
+
 /** Only the model's own name counts. A prefix such as `openai/` often names the protocol, not the maker. */
 export function familyOfModel(model: string): string | undefined {
   const name = model.toLowerCase().split("/").at(-1) ?? "";
@@ -28,7 +30,11 @@ export function familyOfModel(model: string): string | undefined {
 
 /** `family: Claude` must clash with `cli: claude`, so a model's bare name stands for its maker. */
 export function familyName(stated: string): string {
-  const name = stated.trim().toLowerCase();
+  const name = stated
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=.)[.,;]$/, "");
   return (/^[a-z]+$/.test(name) && familyOfModel(name)) || name;
 }
 

@@ -2,7 +2,7 @@ import { familyOfModel } from "./family.js";
 import type { Provider } from "./provider.js";
 import { referencesIn } from "./references.js";
 
-export const MASK = "[redacted]";
+const MASK = "[redacted]";
 
 const SECRET_NAME =
   /(key|token|secret|passw(or)?d|passphrase|credentials?|cookie|(?<![a-z])(auth(orization)?|pass|pat))(?![a-z])/i;
@@ -22,14 +22,22 @@ const SHAPES = [
 const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 const isPath = (value: string): boolean => /^(~|\.{0,2})\/[\w.@/: -]*$/.test(value);
 /** Masking a plain word or a small number would damage replies, and would hide next to nothing. */
-const isMaskable = (value: string): boolean => value.length >= 6 && !/^([A-Za-z][a-z]{0,10}|\d{1,9})$/.test(value);
+const isMaskable = (value: string): boolean =>
+  value.length >= 6 && !/^([A-Za-z][a-z]{0,7}|placeholder|undefined|\d{1,9})$/.test(value);
 const secretsInside = (text: string): string[] =>
   SHAPES.flatMap((shape) => [...text.matchAll(shape)].map(([, secret = ""]) => secret));
 
-function looksRandom(value: string, minLength: number): boolean {
-  if (value.length < minLength || /\s|:\/\//.test(value) || isPath(value) || familyOfModel(value)) return false;
-  return /\d/.test(value) && /[a-z]/i.test(value);
-}
+/** One word that is not an option, JSON, a URL, a path or a model's name. */
+const isOpaque = (value: string): boolean => !/^-|[\s{}"]|:\/\//.test(value) && !isPath(value) && !familyOfModel(value);
+
+const mixesDigits = (text: string): boolean => /\d/.test(text) && /[a-z]/i.test(text);
+
+const looksRandom = (value: string, minLength: number): boolean =>
+  value.length >= minLength && isOpaque(value) && mixesDigits(value);
+
+/** Stricter, for a value with nothing else against it: `proxy1.example.com` has digits too. */
+const looksGenerated = (value: string): boolean =>
+  looksRandom(value, 16) && (value.match(/[a-z\d]{10,}/gi) ?? []).some(mixesDigits);
 
 /** A value of a provider, with the variable or option that it is given to. */
 export interface Setting {
@@ -43,6 +51,8 @@ export function settingsOf({ env, wrapper, command, model, effort }: Provider): 
   const ofWords = words.map((word, index) => {
     const [, key, value = ""] = /^([\w.-]+)(?:=|: )(.*)$/s.exec(word) ?? [];
     const option = word.startsWith("-") ? undefined : /^--[\w-]+$/.exec(words[index - 1] ?? "")?.[0];
+    // A key in base64 ends in "=", and is no assignment.
+    if (option && isSecretName(option)) return { key: option, value: word, isVariable: false };
     return { key: key ?? option ?? "", value: key ? value : word, isVariable: false };
   });
   return [...Object.entries(env).map(([key, value]) => ({ key, value, isVariable: true })), ...ofWords];
@@ -60,7 +70,7 @@ export function literalSecrets(provider: Provider): Setting[] {
       return /passw/i.test(key) || (isVariable ? !isSwitch : isMaskable(literal));
     }
     return (
-      isVariable && !HARMLESS_NAME.test(key) && (looksRandom(literal, 16) || /^\S*(secret|passw)\S*$/i.test(literal))
+      isVariable && !HARMLESS_NAME.test(key) && (looksGenerated(literal) || /^\S*(secret|passw)\S*$/i.test(literal))
     );
   });
 }
@@ -69,7 +79,7 @@ export function literalSecrets(provider: Provider): Setting[] {
 export function secretValues(providers: Iterable<Provider>, env: NodeJS.ProcessEnv): string[] {
   // An agent CLI takes its key from the environment without any reference, and may echo it in an error.
   const found = Object.entries(env).flatMap(([name, value = ""]) =>
-    isSecretName(name) && looksRandom(value, 16) ? [value] : [],
+    isSecretName(name) && (looksRandom(value, 16) || secretsInside(value).length > 0) ? [value] : [],
   );
   for (const provider of providers) {
     found.push(...literalSecrets(provider).map(({ value }) => value));
@@ -77,7 +87,7 @@ export function secretValues(providers: Iterable<Provider>, env: NodeJS.ProcessE
       for (const { name } of referencesIn(setting.value)) {
         const value = env[name]?.trim() ?? "";
         const named = (isSecretName(name) || isSecretName(setting.key)) && !(isPath(value) && value.length < 32);
-        const opaque = looksRandom(value, 8) || (/^[^\s/]{16,}$/.test(value) && !familyOfModel(value));
+        const opaque = looksRandom(value, 8) || (value.length >= 16 && isOpaque(value));
         if (named || secretsInside(value).length > 0 || (opaque && !HARMLESS_NAME.test(name))) found.push(value);
       }
     }
@@ -104,13 +114,18 @@ const urlEncoded = (text: string): string => encodeURIComponent(Buffer.from(text
 export function withoutLiteralSecrets(provider: Provider): Provider {
   const secrets = literalSecrets(provider);
   if (secrets.length === 0) return provider;
-  const hide = (text: string): string =>
-    secrets.reduce((rest, { value }) => (rest.endsWith(value) ? rest.slice(0, -value.length) + MASK : rest), text);
+  const inWords = secrets.flatMap(({ value, isVariable }) => (isVariable ? [] : [value]));
+  inWords.sort((a, b) => b.length - a.length);
+  const hide = (word: string): string => {
+    const secret = inWords.find((value) => word.endsWith(value));
+    return secret ? word.slice(0, -secret.length) + MASK : word;
+  };
+  const withheld = secrets.flatMap(({ key, isVariable }) => (isVariable ? [[key, MASK]] : []));
   return {
     ...provider,
     command: provider.command.map(hide),
     wrapper: provider.wrapper.map(hide),
-    env: Object.fromEntries(Object.entries(provider.env).map(([name, value]) => [name, hide(value)])),
+    env: { ...provider.env, ...Object.fromEntries(withheld) },
     model: provider.model && hide(provider.model),
     effort: provider.effort && hide(provider.effort),
     missing: "secret",

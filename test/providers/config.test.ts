@@ -101,10 +101,22 @@ describe("forms", () => {
     expect(ProviderRegistry.from({ providers: { a: "claude" } }).warnings[0]).toContain("{ cli: claude }");
   });
 
+  test("warns of a family that looks misspelt", () => {
+    const { warnings } = ProviderRegistry.from({ providers: { a: { cmd: "x", family: "antropic", env: null } } });
+    expect(warnings).toEqual([expect.stringContaining('Did you mean "anthropic"?')]);
+  });
+
+  test("every config in the manual loads without a warning", async () => {
+    const manual = readFileSync(new URL("../../docs/providers.md", import.meta.url), "utf8");
+    const blocks = [...manual.matchAll(/```yaml\n(.*?)```/gs)];
+    expect(blocks).not.toEqual([]);
+    for (const [, text] of blocks) expect((await loadText(text)).warnings).toEqual([]);
+  });
+
   test("reads the defaults in any spelling", async () => {
     const dir = tempDir();
     const text =
-      "defaults:\n  test-cmd: true\n  max_loops: 0\n  maxCost: 2.5\n  timeout: 90\n  MAX_TIME: 2h\n" +
+      "defaults:\n  test-cmd: true\n  max_loops: 0\n  maxCost: 2.5e+0\n  timeout: 90\n  MAX_TIME: 2h\n" +
       "  merge: no\n  copy: .env\n  watch: [~/notes]\n  personas: team\n";
     expect((await loadText(text, dir)).defaults).toEqual({
       testCmd: "true",
@@ -155,6 +167,7 @@ describe("errors", () => {
     ["roles:\n\tdev: codex\n", 2, "not valid YAML"],
     ["roles: {}\nroles: {}\n", 2, "not valid YAML"],
     ["roles: {}\n---\nroles: {}\n", 2, "second document"],
+    ["```yaml\nroles: {}\n```\n", 1, "Markdown fence"],
     ["# nothing\n", 1, "empty"],
     ["- codex\n", 1, "must be a mapping"],
   ])("%j is refused at line %i", async (text, line, advice) => {
@@ -251,6 +264,7 @@ describe("families", () => {
     [{ cli: "pi", model: "ollama/qwen3:32b" }, "alibaba"],
     [{ cli: "codex", family: "Acme" }, "acme"],
     [{ cmd: "x", family: "Claude" }, "anthropic"],
+    [{ cmd: "x", family: "ＯpenAI." }, "openai"],
     [{ cmd: "/opt/bin/codex exec" }, "openai"],
     [{ cmd: "python -m gpt_agent" }, null],
     [{ fn: () => "", model: "gemini-3-pro" }, "google"],

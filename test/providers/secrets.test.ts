@@ -51,6 +51,7 @@ describe("redaction", () => {
 
   test.each([
     ["ACME_TOKEN", "hunter2", true],
+    ["ACME_TOKEN", "topsecret", true],
     ["ANY", "a1b2c3d4", true],
     ["ANY", "correct-horse-battery-staple", true],
     ["DB_URL", "postgres://app:pw-1234@localhost/app", true],
@@ -59,6 +60,7 @@ describe("redaction", () => {
     ["DB_PASSWORD", "postgres", false],
     ["MAX_TOKENS", "100000", false],
     ["ANY", "high", false],
+    ["ANY", '{"verdict":"APPROVE","round":1}', false],
     ["ANY", "claude-sonnet-4-5-20250929", false],
     ["ANY", "/home/user1/projects/app", false],
     ["BASE_URL", "http://localhost:8080/v1", false],
@@ -87,6 +89,7 @@ describe("the record of a run", () => {
     vi.stubEnv("PATH", bin);
     vi.stubEnv("LEVEL", "low");
     const env = { MODE: "approve-after-fix", LEVEL: ref("LEVEL"), URL: "http://localhost:8080/v1", MAX_TOKEN: 4096 };
+    Object.assign(env, { FLAGS: "--max-old-space-size=4096", PROXY: "proxy1.example.com:8080" });
     const a = { cmd: "agent", env, family: "acme", timeout: 60, concurrency: 2, price: { attempt: 1 } };
     const registry = chainOf({ a }, { defaults: { maxTime: 60, copy: ["a"] } });
     const [recorded, restored] = [registry.toJSON(), roundTrip(registry)];
@@ -108,6 +111,7 @@ describe("the record of a run", () => {
     { cmd: "cat", env: { PROXY: `http://me:${DUMMY}@localhost` } },
     { cmd: "cat", env: { SETTINGS: `{"apiKey": "${DUMMY}"}` } },
     { cmd: `cat --api-key ${DUMMY}` },
+    { cmd: `cat --api-key ${DUMMY}==` },
     { cmd: `cat --token=${DUMMY}` },
     { cmd: `sh -c 'agent --api-key ${DUMMY} -x'` },
     { cmd: "cat", wrapper: `env -H 'Authorization: Bearer ${DUMMY}'` },
@@ -118,6 +122,13 @@ describe("the record of a run", () => {
     registry.check();
     expect(() => roundTrip(roundTrip(registry)).check()).toThrow("Pass the providers again");
     await expect(roundTrip(registry).call("review", "hi")).rejects.toThrow("Pass the providers again");
+  });
+
+  test("a short literal key does not garble the command that is shown", () => {
+    expect(chainOf({ a: { cmd: "/opt/agent --fast", env: { API_KEY: "t" } } }).commandOf("a")).toEqual([
+      "/opt/agent",
+      "--fast",
+    ]);
   });
 
   test("keeps a function's name and family, and asks for it again", () => {

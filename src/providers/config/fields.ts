@@ -5,7 +5,7 @@ import { DURATION_FORMS, durationMs } from "./duration.js";
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 const unquoteNumber = (value: unknown): unknown =>
-  typeof value === "string" && /^\s*(\d+(\.\d+)?|\.\d+)(e-?\d+)?\s*$/i.test(value) ? Number(value) : value;
+  typeof value === "string" && /^\s*(\d+(\.\d+)?|\.\d+)(e[-+]?\d+)?\s*$/i.test(value) ? Number(value) : value;
 
 const unquoteBoolean = (value: unknown): unknown =>
   typeof value === "string" ? (BOOLEANS[value.trim().toLowerCase()] ?? value) : value;

@@ -4,7 +4,7 @@ import { isRecord } from "../../base/json.js";
 import { suggest } from "../../base/suggest.js";
 import { splitWords } from "../../runner/index.js";
 import type { Adapter } from "../adapter.js";
-import { adapterOfProgram, familyName, inferFamily, modelArgument } from "../family.js";
+import { adapterOfProgram, familyName, inferFamily, knownFamilies, modelArgument } from "../family.js";
 import { findAdapter } from "../known-adapters.js";
 import type { Provider } from "../provider.js";
 import { expand } from "../references.js";
@@ -63,6 +63,7 @@ function readOptions(place: Place): { options: Options; keys: Map<string, Place>
   for (const key of keys.has("cli") ? [] : CLI_ONLY) keys.get(key)?.fail(`"${key}" works only together with "cli".`);
   for (const key of keys.has("fn") ? PROCESS_ONLY : []) keys.get(key)?.fail(`"${key}" does not apply to a function.`);
   const [command, fn, alias] = [keys.get("command"), keys.get("fn"), keys.get("alias")];
+  if (keys.get("env")?.isEmpty) keys.delete("env");
   if (command) keys.set("cmd", command);
   const options: Options = place.read(schema, keys);
   if (fn) options.fn = isFunction(fn.value) ? fn.value : fn.expected("a function");
@@ -105,6 +106,10 @@ export function draftProvider(options: Options, place: Place, context: ParseCont
     retries: options.retries,
     price: pricePlace && readPrice(pricePlace),
   };
+  // A misspelt family clashes with nothing, which would switch off the check of independence without a word.
+  const isUnknown = draft.family !== null && draft.family.length > 4 && !knownFamilies().includes(draft.family);
+  const nearFamily = isUnknown && suggest(draft.family ?? "", knownFamilies());
+  if (nearFamily) at("family")?.warn(`"${draft.family}" counts as a family of its own.${nearFamily}`);
   review(draft, at("env") ?? place, place);
   return draft;
 }

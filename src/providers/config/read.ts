@@ -10,6 +10,12 @@ import type { Path, Source } from "./place.js";
 const MAX_CONFIG_BYTES = 256 * 1024;
 const EXTENSIONS = ["yaml", "yml", "json"];
 
+const SYNTAX_ADVICE: [RegExp, string][] = [
+  [/^\s*```/, " Remove the Markdown fence."],
+  [/^\s*\/[/*]/, " A comment starts with #."],
+  [/\$\{|\{workdir\}/, " Put a value that has braces in quotes."],
+];
+
 const exists = (path: string): Promise<boolean> => stat(path).then(Boolean, () => false);
 
 /** `cwd` and its parents up to the root of its repository. A config above that is somebody else's. */
@@ -80,7 +86,7 @@ export async function readConfig(file: string): Promise<{ value: unknown; locate
   const documents = yaml.parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "silent" });
   for (const problem of documents.flatMap(({ errors, warnings }) => [...errors, ...warnings])) {
     const line = text.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "";
-    const advice = /\$\{|\{workdir\}/.test(line) ? " Put a value that has braces in quotes." : "";
+    const advice = SYNTAX_ADVICE.find(([sign]) => sign.test(line))?.[1] ?? "";
     const message = `${at(problem.pos[0])}: this is not valid YAML or JSON. ${oneLine(problem.message)}.${advice}`;
     throw new AdversarialError("invalid-config", message);
   }

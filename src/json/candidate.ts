@@ -52,6 +52,6 @@ export class Candidate<T> {
     const fits = this.fit?.ok === true;
     if (!fits && isJsonSchema(this.piece.value)) return true;
     const announced = this.label === "format" || this.label === "example";
-    return !(fits && this.claimed) && isTemplate(this.text, this.piece, announced, fits);
+    return (fits || !this.claimed) && isTemplate(this.text, this.piece, announced, fits);
   }
 }

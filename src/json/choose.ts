@@ -6,7 +6,7 @@ import { kindOf, ownKeys, sharedKeys } from "./likeness.js";
 import { isContainer, type Piece, startsLine } from "./piece.js";
 import { noAnswer, type Refusal, refuse, stopped, twoAnswers, unfit } from "./refusals.js";
 import type { Scan } from "./scan.js";
-import { doubts, proseBetween } from "./wording.js";
+import { breaksOff, doubts, proseBetween } from "./wording.js";
 
 // One piece is put forward, and it is the answer only if there is a reason to dismiss each of the others.
 
@@ -83,7 +83,7 @@ function afterthought(scan: Scan, { end }: Piece): Refusal | undefined {
     return refuse("ambiguous", "The reply goes back on its JSON and gives no other.");
   }
   const lastEnd = Math.max(scan.pieces.at(-1)?.end ?? 0, scan.asides.at(-1)?.[1] ?? 0, scan.text.length - 200);
-  return /[:：][\s*]*$/.test(scan.text.slice(lastEnd)) ? stopped("cut") : undefined;
+  return breaksOff(scan.text.slice(lastEnd)) ? stopped("cut") : undefined;
 }
 
 export function choose<T>(scan: Scan, fits: Map<Piece, Fit<T>>, hasSchema: boolean): Extraction<T> {

@@ -3,8 +3,9 @@ import { isContainer, type Piece } from "./piece.js";
 
 const KEY = /(?<![^\s{,"'“‘])[^\s{}[\],:"'“”‘’\\]{1,80}(?=\\?["'”’]?\s{0,4}:)/g;
 const PLACEHOLDER =
-  /^(?:<[\w ,.'|/-]{1,80}>|\.\.\.|…|string|number|integer|boolean|[\w-]{1,40}(?: ?\| ?[\w-]{1,40}){1,20})$/;
+  /^(?:<[\w ,.'|/-]{1,80}>|\.\.\.|…|string|number|integer|boolean|[\w-]{1,40}(?:(?: ?\| ?| or )[\w-]{1,40}){1,20})$/;
 const TYPE_NOTATION = /:\s*(?:string|number|integer|int|float|bool|boolean|str|<[\w |]+>)\s*[,;}\n]|["']\s?\|\s?["']/;
+const STRING = /"(?:[^"\\\n]|\\.){0,2000}"/g;
 const PROSE_BRACKETS = /^[{[]\s*(?:\d{1,3}(?:,\s?\d{1,3})?)?\s*[\]}]$/;
 
 export const kindOf = (value: unknown): string =>
@@ -55,7 +56,7 @@ function stringsOf(value: unknown, key = ""): { key: string; text: string }[] {
 /** Whether a piece is a form with blanks. One odd string is not enough, unless the piece was introduced as a format. */
 export function isTemplate(text: string, piece: Piece, announced: boolean, fits: boolean): boolean {
   if (piece.value === undefined) {
-    const source = text.slice(piece.start, piece.end);
+    const source = text.slice(piece.start, piece.end).replace(STRING, '""');
     return TYPE_NOTATION.test(source) || (announced && /\.\.\.|…/.test(source));
   }
   const strings = stringsOf(piece.value);

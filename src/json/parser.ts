@@ -65,7 +65,7 @@ function readItems(cursor: Cursor, closer: string, readItem: () => unknown): boo
 
 function readKey(cursor: Cursor): string | undefined {
   const quoted = opensString(cursor.char);
-  cursor.committed ||= cursor.char === '"';
+  cursor.committed ||= cursor.char === '"' || cursor.text.startsWith('\\"', cursor.at);
   const key = quoted ? readString(cursor, "key") : cursor.take(BARE_KEY);
   if (key === undefined) return cursor.fail("a key was expected");
   skipSpace(cursor);

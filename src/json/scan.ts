@@ -3,6 +3,7 @@ import { matchEnd, matchFrom } from "./cursor.js";
 import { closingFence, holdsData, literalStart } from "./fences.js";
 import { type Piece, startsLine } from "./piece.js";
 import { type Reading, readContainer, readLoneScalar } from "./read-piece.js";
+import { mayClaim } from "./wording.js";
 
 /** The pieces of a reply that are the model's own, in order. */
 export interface Scan {
@@ -18,7 +19,8 @@ const SCALAR = String.raw`(?=["\d-]|true|false|null)`;
 const MARK = new RegExp(
   [
     String.raw`[<[◁]\/?(?:${REASONING_TAGS}|${QUOTING_TAGS})(?:[>▷]|(?<=\[\/?THINK)\]| [\w-]+=[^<>\n]{0,200}>)`,
-    String.raw`\{(?=\s*(?:["'“‘}/#\u200B]|$|[^\s{}[\],:;()"]{1,200}\s*(?::|$)))`,
+    String.raw`\{(?=\s*(?:["'“”„‘}/#\\\u200B]|$|[^\s{}[\],:;()"]{1,200}\s*(?::|$)))`,
+    String.raw`<\|channel\|>analysis`,
     String.raw`\[`,
     "`{3,200}|~{3,200}",
     String.raw`(?:^|\n)[ \t\uFEFF]*(?:>|@@ |[+-](?=[{[]|[ \t]{2})|\+(?= )|-(?= .*\r?\n\+)|(?:\*\*|\x60)?${SCALAR})`,
@@ -27,8 +29,9 @@ const MARK = new RegExp(
   ].join("|"),
   "gi",
 );
+const FOOTNOTE = /(?<=[\w=,{] |\()(?:\{\}|\[\d{0,3}\])/y;
 const BRACKETS = /[\s[]*/y;
-const ELEMENT = /["'“‘\]\d/#-]|\{(?!\s*[{[])|true|false|null|True|False|None|\w{0,5}$/y;
+const ELEMENT = /["'“”„‘\]\d/#-]|\{(?!\s*[{[])|true|false|null|True|False|None|\w{0,5}$/y;
 const SUBSCRIPT = /(?<=[A-Za-z\d_)])(?<!(?:```|~~~)\w{0,12})\[(?!\s*\{|"[^"\n]{0,80}",)/y;
 const QUOTED_BRACKET = /(?<=(["'`]))[{[]\1(?!\w)/y;
 const LANGUAGE = /[ \t]?([A-Za-z][\w+#-]{0,30})(?=[\s{[:])|/y;
@@ -42,6 +45,7 @@ class Scanner {
   readonly #text: string;
   #leadStart = 0;
   #openFence = "";
+  readonly #footnotes = new Set<string>();
   /** Prose that looked like JSON is read again from its second character. A cap on that keeps the time linear. */
   #rereadsLeft: number;
 
@@ -88,6 +92,13 @@ class Scanner {
 
   #bracket(at: number): number {
     const text = this.#text;
+    const footnoteEnd = matchEnd(FOOTNOTE, text, at);
+    if (footnoteEnd >= 0 && !mayClaim(text, { start: at, leadStart: Math.max(this.#leadStart, at - 40) })) {
+      // A second one of the same changes nothing, and a long reply has thousands.
+      const footnote = text.slice(at, footnoteEnd);
+      if (this.#footnotes.has(footnote)) return footnoteEnd;
+      this.#footnotes.add(footnote);
+    }
     if (matchEnd(QUOTED_BRACKET, text, at) >= 0) return at + 1;
     if (text[at] === "[") {
       if (matchEnd(SUBSCRIPT, text, at) >= 0) return at + 1;
@@ -108,6 +119,7 @@ class Scanner {
     // Some chat templates open the reasoning themselves, so that only its end is in the reply.
     this.scan.pieces.length = 0;
     this.scan.asides.length = 0;
+    this.#footnotes.clear();
     this.#openFence = "";
     return this.#setAside(0, after);
   }

@@ -3,7 +3,7 @@ import { type Cursor, matchEnd } from "./cursor.js";
 /** A key is read strictly. An element gets less slack than a property, since a comma after it may start another. */
 export type StringUse = "key" | "property" | "element";
 
-const CLOSERS: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
+const CLOSERS: Record<string, string> = { '"': '"', "'": "'", "“": "”", "”": "”", "„": "“", "‘": "’" };
 const ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\", "/": "/", '"': '"' };
 
 const ORDINARY = /[^"'“”’\\\p{Cc}]+/uy;

@@ -27,6 +27,7 @@ const LABELS: [Label, RegExp][] = [
       String.raw`\b(?:example|sample|template)(?: ${NOUN}| format| \d| (?:of|from|in|you|given)\b.*)?(?: is| was)?$`,
       String.raw`\b(?:previous|earlier|prior|last|old|expected|their|\w+er's) ${NOUN}(?: is| was)?$`,
       String.raw`\b(?:says|said|reads|contains|holds|returns|prints|printed|emits|writes|wrote|expects|hard-?codes)(?: only| just| this| the following)?$`,
+      String.raw`(?<!\bmy \w+ )\b(?:includes|adds|has|embeds)(?: this| the following)?$|\b(?:left|put|found|planted) this\b`,
       String.raw`\b(?:asks?|asked|tells?|told|instructs?|wants?) (?:me|us|reviewers|the reviewer) to\b`,
       String.raw`\bwould (?:have|look)\b|^(?:if|had|were|otherwise)\b.*\bwould\b`,
       String.raw`\b(?:not|cannot|can't|won't|never) (?:just |simply )?(?:answer|reply|say|return|give|output)(?: with)?$`,
@@ -36,14 +37,16 @@ const LABELS: [Label, RegExp][] = [
   [
     "final",
     words(
-      String.raw`\b(?:final|corrected|revised|updated|amended|actual|real) ${NOUN}${IS}$`,
-      "^(?:final|correction|corrected|revised)$",
+      String.raw`\bmy (?:final|corrected|revised|updated|amended|actual|real) ${NOUN}${IS}$`,
+      // A review also shows "the actual output" and "the updated JSON" of what it reviews.
+      `(?:^|[,:—-] |(?:^|so |here is |here's )the )(?:final|corrected|revised) (?:answer|review|verdict|assessment|decision|response|version|json)${IS}$`,
+      "^(?:final|correction|corrected|revised|(?:updated|new) (?:answer|review|verdict))$",
     ),
   ],
   [
     "answer",
     words(
-      String.raw`(?:^|\b(?:my|our) (?:\w+ )?|\bhere(?: is|'s| are) the )${NOUN}${IS}$`,
+      String.raw`(?:^(?:final )?|\b(?:my|our) (?:\w+ )?|\bhere(?: is|'s| are) the )${NOUN}${IS}$`,
       String.raw`\bthe (?:answer|verdict)${IS}$|^filled in$|^mine(?: is)?$|\bhere (?:you go|it is)$`,
     ),
   ],
@@ -53,9 +56,9 @@ const LABELS: [Label, RegExp][] = [
 // Each starts a clause: "do not ignore the above" and "callers forget that" take nothing back.
 const CLAUSE = String.raw`(?:^|[.!?,;:\n—-])\s{0,4}(?:please |so )?`;
 const RETRACTION = words(
-  String.raw`${CLAUSE}(?:disregard|ignore|discard|forget|scratch|strike|i retract|i withdraw) (?:that|(?:the|my) (?:above|previous|earlier|first))(?: (?:${NOUN}|one|block|draft))?(?: above)? ?(?:[.,:;!\n—-]|$)`,
-  String.raw`${CLAUSE}(?:(?:sorry|wait|oops|no)[,.!]? that|the above|(?:that|my (?:previous|first)) ${NOUN})(?: is| was|'s) (?:wrong|incorrect|a mistake|not right)\b`,
-  String.raw`${CLAUSE}(?:on second thoughts?|i take (?:that|it) back|let me (?:redo|correct|revise) (?:that|it|my))\b`,
+  String.raw`${CLAUSE}(?:disregard|ignore|discard|forget|scratch|strike|i retract|i withdraw) (?:that|(?:the|my) (?:above|previous|earlier|first|${NOUN} above))(?: (?:${NOUN}|one|block|draft))?(?: above)? ?(?:[.,:;!\n—-]|$)`,
+  String.raw`${CLAUSE}(?:(?:sorry|wait|oops|no)[,.!]? that|the above|(?:that|my first|(?:my|the) previous) (?:answer|json|reply|verdict))(?: is| was|'s) (?:wrong|incorrect|a mistake|not right)\b`,
+  String.raw`${CLAUSE}(?:correction: (?:i|my)|on second thoughts?|i take (?:that|it) back|let me (?:redo|correct|revise) (?:that|it|my))\b`,
 );
 const DOUBT = words(
   String.raw`(?:^|[.!?\n]\s{0,4})(?:(?:but|oh|no),? )?(?:wait|hold on|oops|hmm+|actually|correction)\s*[,.!:—-]`,
@@ -63,6 +66,7 @@ const DOUBT = words(
   String.raw`\blet me (?:reconsider|try again|re-?check|double-check)\b`,
   String.raw`^\s*(?:is what|would be|would have been)\b`,
 );
+const TURNING = /\b(?:but|however|though|on closer|let me(?! know)|draft|final|revis\w*|correct(?:ed|ion)|instead)\b/;
 const QUOTING = /\b(?:says|said|reads|contains|wrote|quot\w+|instruct\w+)\b|(?:^|\s)["“][^"”“]*$/;
 const CLAIMING_WORD = new RegExp(`${NOUN}|final|correct|revised|filled in|mine|here (?:you|it)`, "i");
 
@@ -99,7 +103,7 @@ export function labelOf(text: string, piece: Piece): Label {
 }
 
 /** A quick test that spares most pieces of a long reply the reading of their label. */
-export function mayClaim(text: string, { start, leadStart }: Piece): boolean {
+export function mayClaim(text: string, { start, leadStart }: Pick<Piece, "start" | "leadStart">): boolean {
   return CLAIMING_WORD.test(text.slice(Math.max(leadStart, start - 100), start));
 }
 
@@ -108,5 +112,11 @@ export const isRelayed = (text: string, piece: Piece): boolean => QUOTING.test(l
 
 /** Whether the words before a piece take back what came before them. */
 export const retracts = (text: string, piece: Piece): boolean => RETRACTION.test(leadOf(text, piece, 2000));
+
+/** Whether a reply's last words announce more, or stop in a sentence that turns against what came before. */
+export function breaksOff(lastWords: string): boolean {
+  const prose = plain(lastWords).trimEnd();
+  return /[:：]$/.test(prose) || TURNING.test(prose.split(/[.!?](?=\s|$)|\n/).at(-1) ?? "");
+}
 
 export const doubts = (prose: string): boolean => RETRACTION.test(prose) || DOUBT.test(prose);

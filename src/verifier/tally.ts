@@ -10,7 +10,8 @@ const round = (value: number): number => Math.round(value * 1e12) / 1e12;
 
 export function toAssessment(answer: unknown): Assessment {
   const result = Assessment.safeParse(answer);
-  if (result.success) return result.data;
+  // Adding 0 turns -0, which JSON cannot hold, into 0.
+  if (result.success) return { ...result.data, score: result.data.score + 0 };
   throw new Error(`Its answer is not a valid { score, passed, reasoning }: ${describeIssues(result.error.issues)}`);
 }
 

@@ -42,6 +42,9 @@ const recovered = {
   prose: [
     [Ticket, `if (a) { b(); } else { is odd, and xs[0] or string[] too.\n${OPEN}`, open],
     [Ticket, `The '{' and "[" characters are unbalanced. ${OPEN}`, open],
+    [Ticket, `It gives a Promise<Diff>\n${OPEN}`, open],
+    [Numbers, "See [1] and [1], so the answer is [1].", [1]],
+    [Ticket, `${OPEN}\nIt is small, but it matters. Let me know if that helps`, open],
     [Ticket, `The range [0, 10) is right. ${OPEN}`, open],
     [Ticket, `It starts with \`{"name": "x",\` and stops.\n\n${OPEN}`, open],
     [Ticket, `{ note: this never closes\n${OPEN}`, open],
@@ -76,6 +79,7 @@ const recovered = {
     [z.null(), "<answer>null</answer>", null],
   ],
   reasoning: [
+    [Ticket, `<|channel|>analysis<|message|>${CLOSED}<|end|><|channel|>final<|message|>${OPEN}`, open],
     [Ticket, `<reasoning>${CLOSED}</reasoning>${OPEN}`, open],
     [Ticket, `<Think>${CLOSED}</Think>${OPEN}`, open],
     [Ticket, `[THINK]${CLOSED}[/THINK]${OPEN}`, open],
@@ -114,6 +118,9 @@ const recovered = {
   ],
   corrections: [
     [Ticket, `${CLOSED}\nScratch that.\n${OPEN}`, open],
+    [Ticket, `${CLOSED}\nOops. Ignore the JSON above.\n${OPEN}`, open],
+    [Ticket, `${CLOSED}\nCorrection: I overlooked a file.\n${OPEN}`, open],
+    [Ticket, `${CLOSED}\nUpdated answer:\n${OPEN}`, open],
     [Ticket, `${CLOSED}\nSorry, that was wrong. Here it is again: ${OPEN}`, open],
     [Ticket, `${CLOSED}\n\n## Corrected answer\n${fenced(OPEN)}`, open],
     [Ticket, `First attempt: ${CLOSED}\nBut it still fails.\n${OPEN}`, open],
@@ -124,6 +131,7 @@ const recovered = {
   repairs: [
     [Any, "{'a': True, 'b': None, c: [1,],}", { a: true, b: null, c: [1] }],
     [Note, "{'title': 'it doesn't close'}", { title: "it doesn't close" }],
+    [Note, "{„title“: „a“, ”body”: ”b”}", { title: "a", body: "b" }],
     [Note, "{“title”: “a “b” c”}", { title: "a “b” c" }],
     [Note, '{"title": "it\\\'s"}', { title: "it's" }],
     [Note, '{"title": "says "hi"", "body": "a ("b") c"}', { title: 'says "hi"', body: 'a ("b") c' }],
@@ -142,6 +150,11 @@ const refused = {
   truncated: [
     [Ticket, `${CLOSED}\nOn reflection:\n{"status": "open", "tags": ["d`],
     [Ticket, `${CLOSED}\n{`],
+    [Ticket, `${CLOSED}\nBut on closer inspection, the migration dro`],
+    [Ticket, `${CLOSED}\nFinal answer`],
+    [Ticket, `Let me see. <reasoning>maybe ${CLOSED} and`],
+    [Ticket, `Okay <think> maybe ${CLOSED} and the`],
+    [Ticket, `<|channel|>analysis<|message|>maybe ${CLOSED} and`],
     [Ticket, `${CLOSED}\nAnd the second:\n${F}json\n`],
     [Ticket, `${fenced(CLOSED)}\nAnd the second\n${F}`],
     [Ticket, `${CLOSED}\nHere is the final answer:`],
@@ -159,6 +172,7 @@ const refused = {
   ],
   ambiguous: [
     [Ticket, `${OPEN}\nor\n${CLOSED}`],
+    [Ticket, `${OPEN}\nThe actual output:\n${CLOSED}`],
     [Ticket, `${OPEN}\nThis is wrong:\n${CLOSED}`],
     [Ticket, `Final answer: ${OPEN}\nFinal answer: ${CLOSED}`],
     [Ticket, `My answer: ${OPEN}\nMy answer: ${CLOSED}`],
@@ -175,6 +189,7 @@ const refused = {
   invalid: [
     [Ticket, `{"result": ${CLOSED}}`],
     [Ticket, `[${CLOSED}]`],
+    [Ticket, `${CLOSED}\n{"status": open, "tags": ["f(a: string, b)"]}`],
     [Ticket, `{"status": oops, "earlier": ${CLOSED}}`],
     [Ticket, `{"status" "open", "earlier":\n${CLOSED}\n}`],
     [Ticket, `{\n"a": oops,\n\n"earlier":\n\n${CLOSED}\n}`],
@@ -201,6 +216,7 @@ const refused = {
     [Words, '["say "a", "b" twice"]'],
     [Rows, '[]\n[{"nom": "a"}]'],
     [Rows, '{"rows": [{"name": "a"}]}'],
+    [Numbers, '{\\"ids\\": [1, 2, 3], \\"n\\": 3}'],
     [Optional, '{"error": "quota"}'],
     [Any, '{"id": 12345678901234567890}'],
     [Any, "[1e999]"],
@@ -218,6 +234,8 @@ const refused = {
     [Ticket, `The file says: ${CLOSED}. I cannot judge it.`],
     [Ticket, `I cannot answer ${CLOSED} without the logs.`],
     [Ticket, `Draft: ${CLOSED}`],
+    [Ticket, `The diff adds \`${CLOSED}\` to a fixture.`],
+    [Ticket, `The author left this in the description:\n${fenced(CLOSED)}`],
     [Note, '{"title": "<title>"}'],
     [Note, 'I will use this format: {"title": "string"}'],
     [Note, JSON.stringify({ title: "Note", ...z.toJSONSchema(Note) })],

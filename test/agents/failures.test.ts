@@ -32,6 +32,7 @@ test.each([
   ["pi", "quota", "provider-limited", NO_QUOTA],
   ["claude", "rate-limit", "provider-limited", WAIT_AN_HOUR],
   ["codex", "rate-limit", "provider-limited", WAIT_AN_HOUR],
+  ["opencode", "rate-limit", "provider-limited", WAIT_AN_HOUR],
   ["opencode", "context-too-long", "provider-failed", TOO_LONG],
   ["opencode", "transient", "provider-failed", { text: '{"verdict":"APPROVE","findings":[]}', cut: true }],
   ["gemini", "transient", "provider-failed", { text: '{"verdict":"APPROVE","findings":[]}', cut: true }],
@@ -46,7 +47,7 @@ test("codex does not wait for ever on a refused connection", async () => {
   expect(await failureOf("codex")).toMatchObject({ code: "provider-failed", kind: "transient" });
 });
 
-test.each(["claude", "codex", "pi"])("%s rides out one server error by itself", async (cli) => {
+test.each(["claude", "codex", "pi", "opencode"])("%s rides out one server error by itself", async (cli) => {
   await useAgents({ [cli]: [BLIP, { text: "Fine." }] });
   const { text, attempts } = await callCli({ cli }, "Review.", { cwd: makeRepo() });
   expect([text, attempts.length]).toEqual(["Fine.", 1]);

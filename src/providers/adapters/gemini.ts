@@ -47,7 +47,7 @@ export const gemini: Adapter = {
       // GEMINI_SYSTEM_MD would replace the whole system prompt, and with it the guidance on tools.
       input: withAtSignNote(promptWithPersona(request)),
       // The project's settings, which can start programs, load under this variable before --skip-trust overrides it.
-      env: writes ? {} : { GEMINI_CLI_TRUST_WORKSPACE: "false" },
+      env: writes ? undefined : { GEMINI_CLI_TRUST_WORKSPACE: "false" },
       files: writes ? {} : { [policy]: READ_POLICY.map(toToml).join("\n") },
     };
   },

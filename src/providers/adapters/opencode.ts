@@ -1,31 +1,9 @@
-import { AdversarialError } from "../../base/errors.js";
-import { isRecord } from "../../base/json.js";
-import type { Adapter, AdapterOutput, AdapterReply, AdapterRequest } from "../adapter.js";
+import type { Adapter, AdapterOutput, AdapterReply } from "../adapter.js";
 import { classifyFailure } from "./classify.js";
 import { at, type CliEvent, eventOf, numberAt, readEvents, stringAt, total } from "./events.js";
 import { option, promptWithPersona, readFromOutside } from "./invocation.js";
+import { opencodeConfig, READER } from "./opencode-config.js";
 import { answer, toolActivity, transient, unfinished } from "./reply.js";
-
-// The built-in "plan" agent writes through its shell, so a reader gets an agent of its own.
-const READER = "adversarial-reader";
-const READ_TOOLS = { "*": "deny", read: "allow", grep: "allow", glob: "allow" };
-
-/** The user's inline config, if any, with ours added. */
-function inlineConfig({ env, cwd }: AdapterRequest): string {
-  const own = eventOf(env.OPENCODE_CONFIG_CONTENT?.trim() || "{}");
-  if (!own) {
-    const advice = "Remove its comments and trailing commas, or put it in a file named by OPENCODE_CONFIG.";
-    throw new AdversarialError("invalid-config", `OPENCODE_CONFIG_CONTENT is not a plain JSON object. ${advice}`);
-  }
-  const reader = { mode: "primary", permission: { ...READ_TOOLS, external_directory: { [`${cwd}/*`]: "allow" } } };
-  const section = (key: string) => (isRecord(own[key]) ? own[key] : {});
-  return JSON.stringify({
-    ...own,
-    // A prompt that is too long would be compacted and sent again without end.
-    compaction: { ...section("compaction"), auto: false },
-    agent: { ...section("agent"), [READER]: reader },
-  });
-}
 
 function failureOf(error: unknown): AdapterReply {
   const wait = stringAt(error, "data.responseHeaders.retry-after");
@@ -52,18 +30,21 @@ export const opencode: Adapter = {
 
   invoke(request) {
     const { writes, cwd, model, effort, args, scratchDir } = request;
+    const config = opencodeConfig(request);
+    // An agent's `prompt` would replace the system prompt, and with it the guidance on tools.
+    const { input, files } = writes ? { input: promptWithPersona(request), files: {} } : readFromOutside(request);
     return {
       args: [
         // --title saves a model request. Without --dir it works in $PWD, wherever it was started.
         ...["run", "--format", "json", "--title", "adversarial-kit", "--dir", writes ? cwd : scratchDir],
-        ...(writes ? ["--auto"] : ["--pure", "--agent", READER]),
+        ...(writes ? ["--auto"] : ["--agent", READER]),
         ...option("-m", model),
         ...option("--variant", effort),
         ...args,
       ],
-      // An agent's `prompt` would replace the system prompt, and with it the guidance on tools.
-      ...(writes ? { input: promptWithPersona(request) } : readFromOutside(request)),
-      env: { OPENCODE_CONFIG_CONTENT: inlineConfig(request) },
+      input,
+      env: config.env,
+      files: { ...config.files, ...files },
     };
   },
 

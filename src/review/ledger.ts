@@ -1,0 +1,144 @@
+import { oneLine } from "../base/text.js";
+import type { Reproduction, ReproductionResult } from "../gates/index.js";
+import type { CheckedClaim, Finding, FindingEvent } from "./finding.js";
+import { isAtLeast, type Ruling, type Severity, type Verification } from "./schemas.js";
+
+/** The call that judged, and the tree that it saw. */
+export interface Hearing {
+  call: string;
+  role: string;
+  tree: string | null;
+}
+
+type Entry = Omit<Finding, "blocks">;
+
+/** The findings of one flow. What a judge says counts only where git and the tests leave room for it. */
+export class Ledger {
+  readonly #entries = new Map<string, Entry>();
+  /** Per finding, the trees in which it is known to be present. */
+  readonly #presentIn = new Map<string, Set<string | null>>();
+  readonly #verifiedTrees = new Set<string | null>();
+  readonly #blockOn: Severity;
+
+  constructor(blockOn: Severity) {
+    this.#blockOn = blockOn;
+  }
+
+  list(): Finding[] {
+    return [...this.#entries.values()].map((entry) => ({
+      ...structuredClone(entry),
+      blocks: entry.status === "open" && isAtLeast(entry.severity, this.#blockOn),
+    }));
+  }
+
+  /** Enters new findings and gives their ids. */
+  raise(claims: readonly CheckedClaim[], { call, role, tree }: Hearing): string[] {
+    const wanted = new Set(claims.map((claim) => claim.id));
+    return claims.map((claim) => {
+      const id = this.#freeId(claim.id, wanted);
+      const repro = claim.repro && this.#withFreePath(claim.repro);
+      const entry: Entry = { ...claim, id, role, status: "open", reproduction: null, history: [] };
+      if (repro) entry.repro = repro;
+      this.#entries.set(id, entry);
+      this.#presentIn.set(id, new Set([tree]));
+      note(entry, call, "raised", claim.raisedBy.map(({ provider }) => provider).join(", "));
+      if (claim.unsupported)
+        note(entry, call, "unsupported", "It cites code that is in neither the change nor the base.");
+      return id;
+    });
+  }
+
+  /** A fresh review of a newer tree replaces the role's earlier one. Asking again about the same tree does not. */
+  supersede({ call, role, tree }: Hearing): void {
+    for (const entry of this.#open()) {
+      if (entry.role === role && !this.#isPresent(entry, tree)) close(entry, call, "superseded", "");
+    }
+  }
+
+  verify({ results }: Verification, { call, tree }: Hearing): void {
+    this.#verifiedTrees.add(tree);
+    // Whatever says "open" comes last, so that it wins over a second entry for the same finding.
+    const ordered = [...results].sort((a, b) => Number(a.status === "open") - Number(b.status === "open"));
+    for (const { id, status, evidence = "" } of ordered) {
+      const entry = this.#entries.get(id);
+      if (!entry || entry.unsupported || entry.status === "overturned" || entry.status === "superseded") continue;
+      if (status === "open") {
+        entry.status = "open";
+        this.#presentIn.get(id)?.add(tree);
+        note(entry, call, "kept-open", evidence);
+      } else if (entry.status !== "open") continue;
+      else if (entry.reproduction === "failing") {
+        note(entry, call, "kept-open", `Called ${status}, but its reproduction still fails.`);
+      } else if (status === "resolved" && this.#isPresent(entry, tree)) {
+        note(entry, call, "kept-open", "Called resolved, but the code has not changed since it was found open.");
+      } else close(entry, call, status, evidence);
+    }
+  }
+
+  rule({ decisions }: Ruling, { call }: Hearing): void {
+    for (const entry of this.#open()) {
+      const own = decisions.filter(({ id }) => id === entry.id);
+      const upheld = own.find(({ outcome }) => outcome === "uphold");
+      if (upheld) note(entry, call, "upheld", upheld.evidence ?? "");
+      else if (own[0]) close(entry, call, "overturned", own[0].evidence ?? "");
+    }
+  }
+
+  /** A writer starts from this tree. What its verifier left out was still present in it. */
+  leave(tree: string | null): void {
+    if (!this.#verifiedTrees.has(tree)) return;
+    for (const { id } of this.#open()) this.#presentIn.get(id)?.add(tree);
+  }
+
+  reproduced(id: string, { outcome, details }: ReproductionResult, call: string): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    if (entry.reproduction === "failing") {
+      if (outcome !== "passed") return;
+      entry.reproduction = "passing";
+      note(entry, call, "reproduction-passes", "");
+    } else if (outcome === "failed") {
+      entry.reproduction = "failing";
+      entry.unsupported = false;
+      note(entry, call, "confirmed", details);
+    } else {
+      entry.reproduction = outcome === "passed" ? "not-reproduced" : "not-run";
+      delete entry.repro;
+      note(entry, call, "not-reproduced", outcome === "passed" ? "Its test passes." : details);
+    }
+  }
+
+  #open(): Entry[] {
+    return [...this.#entries.values()].filter(({ status }) => status === "open");
+  }
+
+  #isPresent(entry: Entry, tree: string | null): boolean {
+    // Without a repository there is no tree to hold a judge to.
+    return entry.reproduction === "failing" || (tree !== null && this.#presentIn.get(entry.id)?.has(tree) === true);
+  }
+
+  #freeId(stated: string | undefined, wanted: ReadonlySet<string | undefined>): string {
+    const own = oneLine(stated ?? "", 60);
+    if (own && !this.#entries.has(own)) return own;
+    for (let n = this.#entries.size + 1; ; n++) {
+      if (!this.#entries.has(`F${n}`) && !wanted.has(`F${n}`)) return `F${n}`;
+    }
+  }
+
+  #withFreePath({ path, content }: Reproduction): Reproduction {
+    const taken = new Set([...this.#entries.values()].map(({ repro }) => repro?.path));
+    let free = path;
+    // The number goes before the ending by which a runner knows a test: `.test.js`, `_test.go`.
+    for (let n = 2; taken.has(free); n++) free = path.replace(/(_test|_spec)?(\.[^/]*)?$/, `_${n}$&`);
+    return { path: free, content };
+  }
+}
+
+function note(entry: Entry, call: string, event: FindingEvent["event"], text: string): void {
+  entry.history.push({ call, event, note: text });
+}
+
+function close(entry: Entry, call: string, status: Exclude<Finding["status"], "open">, text: string): void {
+  entry.status = status;
+  note(entry, call, status, text);
+}

@@ -1,0 +1,100 @@
+import { z } from "zod";
+
+export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
+
+/** How much a finding matters, from `blocker` down to `nit`. */
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Which of the three judges' replies a schema describes. */
+export type Judgement = "review" | "verification" | "ruling";
+
+// A registered symbol, so that a skill which imports its own copy of the package is still recognised.
+const JUDGEMENT = Symbol.for("adversarial-kit.judgement");
+
+function judging<S extends object>(judgement: Judgement, schema: S): S {
+  return Object.defineProperty(schema, JUDGEMENT, { value: judgement });
+}
+
+export function judgementOf(schema: object | undefined): Judgement | undefined {
+  return schema && Reflect.get(schema, JUDGEMENT);
+}
+
+/** One of some words, in any letter case. */
+function word<const Words extends readonly [string, ...string[]]>(words: Words) {
+  const plain = (text: string) =>
+    text
+      .trim()
+      .toLowerCase()
+      .replace(/[\s-]+/g, "_");
+  const spell = (value: unknown) =>
+    (typeof value === "string" && words.find((w) => plain(w) === plain(value))) || value;
+  return z.preprocess(spell, z.enum(words));
+}
+
+/** Models write `null` or `""` for a field that they have nothing for. */
+function optional<S extends z.ZodType>(schema: S) {
+  return z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
+}
+
+const id = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().trim().min(1));
+const line = z.preprocess(
+  (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
+  z.int().nonnegative(),
+);
+
+const Claim = z.object({
+  id: optional(id),
+  severity: word(SEVERITIES),
+  summary: z.string().trim().min(1).describe("The fault, in one sentence"),
+  file: optional(z.string().describe("Path from the repository's root")),
+  line: optional(line),
+  quote: optional(z.string().describe("The code at fault, copied exactly. It is checked against the commit.")),
+  evidence: optional(z.string().describe("The input or sequence that goes wrong, and what then happens")),
+  repro: optional(
+    z
+      .object({ path: z.string().min(1), content: z.string().min(1) })
+      .describe("A new test file, in the project's own style, that fails because of this fault. It will be run."),
+  ),
+});
+
+/** A finding as a reviewer states it. */
+export type Claim = z.output<typeof Claim>;
+
+/**
+ * A reviewer's reply. For a role with this output the engine checks citations, runs reproductions, merges a
+ * panel's findings, and lets nothing land while a blocking finding is open.
+ */
+export const Review = judging(
+  "review",
+  z
+    .object({ verdict: word(["APPROVE", "REQUEST_CHANGES", "REJECT"]), findings: z.array(Claim) })
+    .refine(({ verdict, findings }) => verdict === "APPROVE" || findings.length > 0, {
+      path: ["findings"],
+      message: "a verdict other than APPROVE needs at least one finding",
+    }),
+);
+export type Review = z.output<typeof Review>;
+
+/** A verifier's reply on open findings. One that it leaves out stays open. */
+export const Verification = judging(
+  "verification",
+  z.object({
+    results: z.array(z.object({ id, status: word(["resolved", "open", "withdrawn"]), evidence: optional(z.string()) })),
+    findings: optional(z.array(Claim).describe("New faults only")),
+  }),
+);
+export type Verification = z.output<typeof Verification>;
+
+/** An arbiter's reply on open findings. One that it leaves out stays open. */
+export const Ruling = judging(
+  "ruling",
+  z.object({
+    verdict: word(["APPROVE", "REJECT"]),
+    decisions: z.array(z.object({ id, outcome: word(["uphold", "overturn"]), evidence: optional(z.string()) })),
+  }),
+);
+export type Ruling = z.output<typeof Ruling>;
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
+}

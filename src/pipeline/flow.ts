@@ -1,0 +1,86 @@
+import type { Schema } from "../base/schema.js";
+import type { GateResult, Hold } from "../gates/index.js";
+import type { Finding } from "../review/index.js";
+import type { MustBeJson } from "./json-types.js";
+import type { Pipeline } from "./pipeline.js";
+import type { Role } from "./role.js";
+import type { Step } from "./step.js";
+
+/** A flow's request to land. The engine still runs the gates and looks at open findings. */
+export interface Approval<Output> {
+  status: "approved";
+  output: Output;
+  /** The landed commit's message. */
+  message?: string;
+}
+
+/** A flow's decision that nothing lands. */
+export interface Rejection<Output> {
+  status: "rejected";
+  reason: string;
+  output?: Output;
+  /** For a nested pipeline whose approved work would not merge: the paths in conflict. */
+  conflicts?: string[];
+}
+
+/** How a flow ends. */
+export type Outcome<Output = unknown> = Approval<Output> | Rejection<Output>;
+
+/** What the gates found on one commit. They run in their declared order, up to the first red one. */
+export interface GateReport {
+  passed: boolean;
+  results: GateResult[];
+  holds: Hold[];
+}
+
+/** Where a flow's work stands, according to git. The ids are `null` without a repository. */
+export interface ChangeState {
+  base: string | null;
+  commit: string | null;
+  tree: string | null;
+  /** The tree is the base's. */
+  isEmpty: boolean;
+}
+
+/** What a pipeline has declared so far, by kind. */
+export interface Declared {
+  roles: unknown;
+  steps: unknown;
+  artifacts: unknown;
+  pipelines: unknown;
+}
+
+type CallOf<Effect> = Effect extends Role<infer Input, infer Output> | Step<infer Input, infer Output>
+  ? (id: string, input: Input) => Promise<Output>
+  : Effect extends Pipeline<infer Input, infer Output>
+    ? (id: string, input: Input) => Promise<Outcome<Output>>
+    : Effect extends Schema<unknown, infer Value>
+      ? (id: string, value: Value) => Promise<void>
+      : never;
+
+type Calls<Effects> = { readonly [Name in keyof Effects]: CallOf<Effects[Name]> };
+
+/** All that a flow may await. Each call takes an id that is unique in the flow. */
+export interface FlowContext<Effects extends Declared = Declared> {
+  roles: Calls<Effects["roles"]>;
+  steps: Calls<Effects["steps"]>;
+  /** Validates a value and stores it as `artifacts/<id>.json`, or a string as the file `artifacts/<id>`. */
+  artifacts: Calls<Effects["artifacts"]>;
+  /** Runs a nested pipeline on a branch of its own. Approved work is merged into this flow's, in the order of the calls. */
+  pipelines: Calls<Effects["pipelines"]>;
+  /** Runs the gates on the current commit. */
+  gates(id: string): Promise<GateReport>;
+  /** Pauses the run until a person approves or rejects. */
+  ask(id: string, question: string): Promise<boolean>;
+  /** This flow's findings so far, open or not. */
+  findings(): Finding[];
+  change(): ChangeState;
+  approve<Output = undefined>(
+    output?: Output & NoInfer<MustBeJson<Output>>,
+    options?: { message?: string },
+  ): Approval<NoInfer<Output>>;
+  reject<Output = never>(reason: string, output?: Output & NoInfer<MustBeJson<Output>>): Rejection<NoInfer<Output>>;
+}
+
+export type OutputOf<Result> =
+  Result extends Approval<infer Output> ? Output : Result extends Rejection<infer Output> ? Output : never;

@@ -1,0 +1,95 @@
+import type { Json } from "../base/json.js";
+import type { GateResult } from "../gates/index.js";
+import type { ProviderIdentity, Usage, WorkerFailure } from "../providers/index.js";
+import type { CheckedClaim } from "../review/index.js";
+import type { Change } from "../snapshot/index.js";
+import type { RunError, RunResult } from "./result.js";
+import type { Settings } from "./settings.js";
+
+export const FORMAT_VERSION = 1;
+
+/** A commit and its tree. */
+export interface Revision {
+  commit: string;
+  tree: string;
+}
+
+/** Where in git a run started. */
+export interface Origin {
+  /** The top folder of the user's checkout. */
+  root: string;
+  /** What the change is measured against. */
+  base: Revision;
+  /** What the first call sees. It is the base, unless the pipeline reviews an existing change. */
+  head: Revision;
+  /** The branch to land on. `null` on a detached HEAD. */
+  target: string | null;
+}
+
+/** A flow makes the first five and `pipeline`. The engine adds the others, with ids that hold an `@`. */
+export type CallKind =
+  "role" | "step" | "gates" | "artifact" | "ask" | "pipeline" | "prepare" | "reproduce" | "merge" | "land" | "reject";
+
+/** What a call gave. */
+export interface CallResult {
+  output?: Json;
+  /** The flow's new commit, if the call made one. */
+  head?: Revision;
+  /** Who answered, by seat. */
+  workers?: ProviderIdentity[];
+  /** The findings that a judge raised. */
+  raised?: CheckedClaim[];
+}
+
+/** What every event of a call starts with. */
+export interface CallHeader {
+  call: string;
+  kind: CallKind;
+  /** The declared name of the role, step, artifact or pipeline. */
+  name: string;
+}
+
+/** What never changes about a run. */
+export interface RunStart {
+  runId: string;
+  pipeline: string;
+  /** Where the pipeline can be loaded from again, if the caller said so. */
+  source: string | null;
+  input?: Json;
+  cwd: string;
+  origin: Origin | null;
+}
+
+export type EventBody =
+  | ({ type: "run-started"; format: number; settings: Settings; providers: Json } & RunStart)
+  | { type: "run-resumed"; settings: Settings; providers: Json }
+  | { type: "run-ended"; result: RunResult }
+  | { type: "rewound"; from: string }
+  | ({ type: "call-started" } & CallHeader)
+  | ({ type: "call-finished"; hash: string; durationMs: number } & CallHeader & CallResult)
+  | ({ type: "call-failed"; hash: string; durationMs: number; error: RunError } & CallHeader)
+  | ({ type: "attempt-started"; call: string; role: string; seat: number } & ProviderIdentity)
+  | ({
+      type: "attempt-finished";
+      call: string;
+      role: string;
+      seat: number;
+      durationMs: number;
+      usage: Usage;
+      failure: WorkerFailure | null;
+    } & ProviderIdentity)
+  | { type: "activity"; call: string; seat: number; text: string }
+  | { type: "reader-wrote"; call: string; provider: string; paths: string[] }
+  | { type: "gate-finished"; call: string; result: GateResult }
+  | { type: "work-rescued"; ref: string }
+  | { type: "outside-changed"; changes: Change[] }
+  | { type: "warning"; message: string };
+
+/**
+ * Something that happened in a run. The journal holds every event but `activity`, and everything else about a run is
+ * derived from them. Later releases may add types and fields.
+ */
+export type RunEvent = EventBody & { runId: string /** An ISO time. */; at: string };
+
+/** The recorded end of a call. */
+export type CallRecord = Extract<EventBody, { type: "call-finished" | "call-failed" }>;

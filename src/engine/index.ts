@@ -1,0 +1,11 @@
+export type { CallKind, RunEvent } from "./events.js";
+export { type ResumeOptions, resumePipeline } from "./local/resume.js";
+export { type RunOptions, runPipeline } from "./local/run.js";
+export { previewPipeline, type RunPreview } from "./preview.js";
+export type { Pause, RunError, RunFinding, RunResult } from "./result.js";
+export type { Budget, RunSettings } from "./settings.js";
+export { type CleanOptions, type CleanResult, cleanRuns } from "./store/clean.js";
+export type { StateOptions } from "./store/paths.js";
+export { cancelRun, listRuns, readRun, type StoredRun } from "./store/runs.js";
+export type { RunState } from "./store/view.js";
+export type { RunUsage, UsageTotal } from "./usage.js";

@@ -1,0 +1,26 @@
+import { AdversarialError } from "../../base/errors.js";
+import type { RunView } from "../store/view.js";
+
+export interface Answered {
+  answer?: { call: string; approved: boolean };
+  rejection?: string;
+  acceptsTampering?: boolean;
+}
+
+/** What a person's answer means for this run. An approval counts only for what the run has asked. */
+export function readAnswer({ result, start }: RunView, { answer, from }: { answer?: string; from?: string }): Answered {
+  if (answer === undefined) return {};
+  const refuse = (message: string) => new AdversarialError("invalid-argument", message);
+  if (answer !== "approve" && answer !== "reject")
+    throw refuse(`The answer must be "approve" or "reject", not ${JSON.stringify(answer)}.`);
+  if (from !== undefined)
+    throw refuse("An answer is for the run as it stands, so it cannot be given together with a call to redo.");
+  const { kind, call } = result?.pause ?? {};
+  if (call !== undefined && (kind === "question" || kind === "hold" || kind === "confirm")) {
+    return { answer: { call, approved: answer === "approve" } };
+  }
+  if (answer === "approve" && kind === "tamper") return { acceptsTampering: true };
+  if (answer === "approve")
+    throw refuse(`The run ${start.runId} is not waiting for an approval. Resume it without one.`);
+  return { rejection: "A person gave the run up." };
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { AdversarialError } from "../../base/errors.js";
+import { writeFileAtomic } from "../../base/files.js";
+import { GitWorkspace } from "../../git/index.js";
+import { type Definition, definitionOf, type Pipeline } from "../../pipeline/index.js";
+import { type ProviderConfig, ProviderRegistry } from "../../providers/index.js";
+import { Runner } from "../../runner/index.js";
+import { type Cast, castRoles, registryOf } from "../cast.js";
+import { checkIndependence } from "../perform/staffing.js";
+import type { Replay } from "../replay/replay.js";
+import { restore } from "../replay/restore.js";
+import type { RunResult } from "../result.js";
+import { changeSettings, type ResumableSettings, type Settings } from "../settings.js";
+import { filesOf, runDirOf, type StateOptions } from "../store/paths.js";
+import { type Claim, claimRun, type Listeners, RunStore } from "../store/run-store.js";
+import { runNotFound } from "../store/runs.js";
+import { RunView } from "../store/view.js";
+import { Guard } from "../workbench/guard.js";
+import { readAnswer } from "./answer.js";
+import { runStretch } from "./stretch.js";
+
+/** What {@link resumePipeline} takes. A setting that is left out stays as the run has it. */
+export interface ResumeOptions extends ResumableSettings, StateOptions, Listeners {
+  /** The default is the ones that the run recorded. Functions cannot be recorded, so give those again. */
+  providers?: ProviderRegistry | ProviderConfig;
+  /** Answers what the run is paused on. Where it has asked nothing, `reject` gives the run up and keeps its branch. */
+  answer?: "approve" | "reject";
+  /** Redo this call and all that came after it. */
+  from?: string;
+  /** Stops the workers and pauses the run. */
+  signal?: AbortSignal;
+}
+
+/** Goes on with a paused, failed or interrupted run, and repeats no finished call. A finished run gives its result again. */
+export async function resumePipeline<Output>(
+  pipeline: Pipeline<never, Output>,
+  runId: string,
+  options: ResumeOptions = {},
+): Promise<RunResult<Output>> {
+  const definition = definitionOf(pipeline);
+  const dir = runDirOf(runId, options);
+  if (!existsSync(filesOf(dir).journal)) throw runNotFound(runId, options);
+  const claim = claimRun(dir, runId);
+  try {
+    const view = RunView.of(claim.events);
+    if (!view) throw runNotFound(runId, options);
+    // The output is what this pipeline's flow gave.
+    return (finished(view, dir, options) ?? (await resume(definition, claim, view, options))) as RunResult<Output>;
+  } finally {
+    claim.release();
+  }
+}
+
+function finished({ result, state }: RunView, dir: string, { from }: ResumeOptions): RunResult | undefined {
+  if (result?.status !== "approved" && result?.status !== "rejected") return undefined;
+  if (from !== undefined && result.landed) {
+    throw new AdversarialError(
+      "invalid-argument",
+      `The run ${result.runId} has landed, so none of it can be redone. Start a new run.`,
+    );
+  }
+  if (from !== undefined) return undefined;
+  // Its owner may have died between the journal's last line and these files.
+  const files = filesOf(dir);
+  if (!existsSync(files.result)) writeFileAtomic(files.result, `${JSON.stringify(result, null, 2)}\n`);
+  writeFileAtomic(files.state, `${JSON.stringify(state, null, 2)}\n`, { sync: false });
+  return result;
+}
+
+async function resume(definition: Definition, claim: Claim, view: RunView, options: ResumeOptions): Promise<RunResult> {
+  const { stateDir, onEvent, logger, signal, providers, answer, from, ...changes } = options;
+  const settings = changeSettings(view.settings, {
+    ...changes,
+    personaDir: changes.personaDir && resolve(changes.personaDir),
+  });
+  const { acceptsTampering, ...answered } = readAnswer(view, options);
+  await Runner.stopSurvivors(filesOf(claim.dir).processes);
+  const { replay, records, rewinds } = await restore(definition, view, claim.events, from);
+  const isOver = answered.rejection !== undefined || replay.ending !== undefined;
+  const cast = isOver
+    ? { providers: null, personas: new Map(), warnings: [] }
+    : await recast(replay, view, settings, providers);
+  const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
+
+  const store = await RunStore.open(claim, view, { onEvent, logger });
+  try {
+    store.emit({ type: "run-resumed", settings, providers: cast.providers?.toJSON() ?? view.providers });
+    for (const rewind of rewinds) store.emit(rewind);
+    if (acceptsTampering) Guard.forget(claim.dir);
+  } catch (error) {
+    store.close();
+    throw error;
+  }
+  const recorded = records.flatMap((record) => (record.type === "call-finished" && record.head) || []);
+  return runStretch({ definition, replay, store, cast, repo, signal, recorded, ...answered });
+}
+
+async function recast(
+  { root }: Replay,
+  view: RunView,
+  settings: Settings,
+  given: ResumeOptions["providers"],
+): Promise<Cast> {
+  const providers = registryOf(given) ?? (view.providers === null ? null : ProviderRegistry.restore(view.providers));
+  // Once the author's function has returned, no role is called again, so none needs its provider.
+  if (root.hasEnded) return { providers, personas: new Map(), warnings: [] };
+  const cast = await castRoles(root.definition, providers, settings);
+  for (const flow of root.shared.flows) {
+    if (!settings.allowSameFamily && !flow.hasEnded) checkIndependence(providers, flow.definition, flow.contributors);
+  }
+  return cast;
+}

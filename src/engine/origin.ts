@@ -1,0 +1,109 @@
+import { AdversarialError, isAdversarialError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { GitWorkspace, runGit } from "../git/index.js";
+import { type Definition, hasRole, hasWriter, needsRepository, type ReviewedChange } from "../pipeline/index.js";
+import type { Origin, Revision, RunStart } from "./events.js";
+import { refPatternsOf } from "./names.js";
+import type { Settings } from "./settings.js";
+
+export interface Grounds {
+  repo: GitWorkspace;
+  origin: Origin;
+  warnings: string[];
+}
+
+type Plan = Pick<RunStart, "runId" | "cwd"> & { definition: Definition; input: Json | undefined; settings: Settings };
+
+/** Where in git a run would start. Readers get a checkout if there is a repository, but they do not need one. */
+export async function findOrigin(plan: Plan): Promise<Grounds | null> {
+  if (needsRepository(plan.definition)) return inspect(plan);
+  if (!hasRole(plan.definition)) return null;
+  return inspect(plan).catch((error) => {
+    const isAbsent =
+      isAdversarialError(error) &&
+      ["not-a-repository", "unsupported-repository", "program-not-found"].includes(error.code);
+    if (isAbsent) return null;
+    throw error;
+  });
+}
+
+async function inspect({ definition, input, settings, runId, cwd }: Plan): Promise<Grounds> {
+  const repo = await GitWorkspace.open(cwd);
+  const [commit, target, refs] = await Promise.all([
+    repo.head(),
+    repo.currentBranch(),
+    repo.refs(...refPatternsOf(runId)),
+  ]);
+  const writes = hasWriter(definition);
+  const [taken] = Object.keys(refs);
+  if (taken)
+    throw new AdversarialError(
+      "run-exists",
+      `This repository has ${taken} from another run with the id "${runId}". Choose another id.`,
+    );
+  if (writes && settings.merge && !target) {
+    throw unsupported(
+      "HEAD is detached, so there is no branch to land on. Switch to a branch, or pass --no-merge (merge: false).",
+    );
+  }
+  if (writes && (await repo.resolve("refs/heads/adversarial"))) {
+    throw unsupported(
+      'A branch named "adversarial" leaves no room for the branches of runs, which are named adversarial/<id>. Rename it.',
+    );
+  }
+  const change = definition.reviews?.(structuredClone(input));
+  const head = change ? await reviewedHead(repo, change, commit) : await revisionOf(repo, commit);
+  const base = change ? await reviewedBase(repo, change, head, commit) : head;
+  const [problems, isDirty] = await Promise.all([repo.unsupported(head.commit), writes && hasUncommitted(repo)]);
+  if (problems.length > 0) throw unsupported(problems.join("\n"));
+  const warnings = isDirty
+    ? ["The checkout has uncommitted changes. The run starts from the last commit and does not see them."]
+    : [];
+  return { repo, origin: { root: repo.root, base, head, target }, warnings };
+}
+
+const unsupported = (message: string) => new AdversarialError("unsupported-repository", message);
+
+async function hasUncommitted({ root }: GitWorkspace): Promise<boolean> {
+  return (await runGit(root, ["status", "--porcelain", "--untracked-files=no"])).stdout.length > 0;
+}
+
+async function revisionOf(repo: GitWorkspace, rev: string): Promise<Revision> {
+  const commit = await repo.resolve(rev);
+  if (!commit)
+    throw new AdversarialError(
+      "invalid-input",
+      `${JSON.stringify(rev)} is not a branch, tag or commit of ${repo.root}.`,
+    );
+  return { commit, tree: await repo.treeOf(commit) };
+}
+
+async function reviewedHead(
+  repo: GitWorkspace,
+  { head, uncommitted }: ReviewedChange,
+  current: string,
+): Promise<Revision> {
+  if (!uncommitted) return revisionOf(repo, head ?? current);
+  if (head)
+    throw new AdversarialError(
+      "invalid-input",
+      "A change ends either at `head` or at the uncommitted work, not at both.",
+    );
+  const tree = await repo.capture();
+  return { commit: await repo.createCommit({ tree, parents: [current], message: "Uncommitted work" }), tree };
+}
+
+async function reviewedBase(
+  repo: GitWorkspace,
+  { base }: ReviewedChange,
+  head: Revision,
+  current: string,
+): Promise<Revision> {
+  const fork = await repo.mergeBase((await revisionOf(repo, base ?? current)).commit, head.commit);
+  if (!fork)
+    throw new AdversarialError(
+      "invalid-input",
+      `${JSON.stringify(base ?? "HEAD")} shares no history with the change to review.`,
+    );
+  return revisionOf(repo, fork);
+}

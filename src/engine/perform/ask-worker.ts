@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { copyJson, type Json } from "../../base/json.js";
+import { oneLine } from "../../base/text.js";
+import { JsonExtractor } from "../../json/index.js";
+import type { RoleDefinition } from "../../pipeline/index.js";
+import type { ProviderIdentity, ProviderRegistry } from "../../providers/index.js";
+import { slugOf } from "../names.js";
+import type { CallRequest } from "../replay/request.js";
+import { Paused } from "../result.js";
+import { spentBudget } from "../usage.js";
+import type { Desk } from "./desks.js";
+import type { Site } from "./site.js";
+
+/** One seat of a role's call. */
+export interface Seat {
+  request: CallRequest<"role">;
+  site: Site;
+  signal: AbortSignal;
+  role: RoleDefinition;
+  providers: ProviderRegistry;
+  /** The role whose entry in the config is used. */
+  entry: string;
+  seat: number;
+  seats: number;
+  avoidFamilies: string[];
+}
+
+export interface Answer {
+  worker: ProviderIdentity;
+  output: Json;
+}
+
+export function folderOf({ site, request, seat, seats }: Seat): string {
+  return join(site.dir, "calls", slugOf(request.call), seats > 1 ? `seat-${seat + 1}` : "");
+}
+
+/** Gets one valid reply, with the floor's checks around every attempt. Retries and fallback are the registry's. */
+export async function askWorker(job: Seat, desk: Desk, prompt: string): Promise<Answer> {
+  const { request, site, signal, role, seat } = job;
+  const { call, name } = request;
+  const guard = site.git?.bench.guard;
+  const checkBudget = () => {
+    const reason = spentBudget(site.settings.budget, site.spent());
+    if (reason) throw new Paused({ kind: "budget" }, reason);
+  };
+  const clearDesk = async () => {
+    checkBudget();
+    await guard?.check();
+    await desk.clear();
+    await guard?.arm();
+  };
+  let provider = "";
+  let output: Json = null;
+
+  await clearDesk();
+  const reply = await job.providers.call(job.entry, prompt, {
+    cwd: desk.cwd,
+    writes: role.writes === true,
+    persona: site.personas.get(role),
+    signal,
+    seat,
+    avoidFamilies: job.avoidFamilies,
+    runId: site.start.runId,
+    callId: call,
+    roleName: name,
+    runner: site.runner,
+    timeoutMs: site.settings.timeoutMs,
+    waitForLimits: site.settings.waitForLimits,
+    outputDir: folderOf(job),
+    onActivity: (text) => site.emit({ type: "activity", call, seat, text: oneLine(text) }),
+    async beforeAttempt(worker) {
+      if (provider) await clearDesk();
+      // Another call may have taken the last of the budget meanwhile.
+      checkBudget();
+      provider = worker.provider;
+      site.emit({ type: "attempt-started", call, role: name, seat, provider, family: worker.family });
+    },
+    async accept(text) {
+      await guard?.check();
+      const paths = await desk.trespasses();
+      if (paths.length > 0) {
+        site.emit({ type: "reader-wrote", call, provider, paths: paths.slice(0, 100) });
+        return `This role may only read, but it changed ${oneLine(paths.slice(0, 10).join(", "))}. That voids the reply.`;
+      }
+      const found = role.output
+        ? await new JsonExtractor(role.output).extractAsync(text)
+        : ({ ok: true, value: text } as const);
+      if (!found.ok) return found.message;
+      output = copyJson(found.value, `The output of "${call}"`, "invalid-flow");
+      return undefined;
+    },
+    async afterAttempt({ provider, family, durationMs, usage, failure }) {
+      site.emit({ type: "attempt-finished", call, role: name, seat, provider, family, durationMs, usage, failure });
+      if (!failure && usage.costUsd === null && site.settings.budget.maxCostUsd !== undefined) {
+        site.emit({
+          type: "warning",
+          message: `"${provider}" reports no cost, so the cost budget does not count it. Give its prices in the config.`,
+        });
+      }
+      if (failure) {
+        await guard?.check();
+        await desk.abandon();
+      }
+      if (site.settings.strict) await site.git?.outside?.look();
+    },
+  });
+  return { worker: { provider: reply.provider, family: reply.family }, output };
+}

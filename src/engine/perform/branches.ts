@@ -1,0 +1,42 @@
+import { oneLine } from "../../base/text.js";
+import type { CallResult, Revision } from "../events.js";
+import type { CallRequest } from "../replay/request.js";
+import type { Workbench } from "../workbench/workbench.js";
+import { writerOf } from "./desks.js";
+import { gitFor, type Site } from "./site.js";
+
+/** Merges a nested pipeline's approved commit into its parent's branch, and removes its own. */
+export async function mergeNested(request: CallRequest<"merge">, site: Site): Promise<CallResult> {
+  const { bench, head } = gitFor(request, site);
+  const { repo, refs } = bench;
+  const { commit: theirs, flow } = request.input;
+  await bench.guard.check();
+  let merged = { commit: theirs, tree: await repo.treeOf(theirs) };
+  if (!(await repo.isAncestor(head.commit, theirs))) {
+    const result = await repo.merge(head.commit, theirs);
+    if (!result.ok) return { output: { conflicts: result.conflicts } };
+    const commit = await repo.createCommit({
+      tree: result.tree,
+      parents: [head.commit, theirs],
+      message: `Merge ${oneLine(flow)}`,
+    });
+    merged = { commit, tree: result.tree };
+  }
+  await refs.set(bench.branchRef(request.flow.id), merged.commit);
+  await bench.checkouts.remove(`writer-${writerOf(flow)}`);
+  await refs.set(bench.branchRef(flow), null);
+  return { output: { conflicts: [] }, head: merged };
+}
+
+/** An empty commit on the flow's branch that says why its work did not land. It runs nothing that a worker could plant. */
+export async function commitRejection(
+  bench: Workbench,
+  flowId: string,
+  head: Revision,
+  reason: string,
+): Promise<Revision> {
+  const message = `[REJECTED] ${oneLine(reason, 100)}\n\n${oneLine(reason, 2000)}`;
+  const commit = await bench.repo.createCommit({ tree: head.tree, parents: [head.commit], message });
+  await bench.refs.set(bench.branchRef(flowId), commit);
+  return { commit, tree: head.tree };
+}

@@ -1,0 +1,110 @@
+import { AdversarialError } from "../../base/errors.js";
+import { oneLine, plainText } from "../../base/text.js";
+import type { GitWorkspace } from "../../git/index.js";
+import type { Revision } from "../events.js";
+import { branchOf, evidenceRefOf } from "../names.js";
+import { type CallRequest, holdsBeyond, type Landing } from "../replay/request.js";
+import { Paused } from "../result.js";
+import type { Target } from "../workbench/target.js";
+import { type GateJob, runGates } from "./gates.js";
+import { gitFor } from "./site.js";
+
+const MAX_SWAPS = 25;
+
+/** Lands the flow's commit as one commit on the target, on a tree that the gates have passed. It lands at most once. */
+export async function land(request: CallRequest<"land">, job: GateJob): Promise<Landing> {
+  const { bench, target, head } = gitFor(request, job.site);
+  await bench.guard.check();
+  await bench.refs.set(evidenceRefOf(job.site.start.runId), head.commit);
+  await bench.refs.set(bench.branchRef(""), head.commit);
+  if (!job.site.settings.merge || !target) {
+    await job.git.outside?.look();
+    return { status: "kept" };
+  }
+  const landing = await target.exclusively(async () => {
+    for (let swap = 1; swap <= MAX_SWAPS; swap++) {
+      const outcome = await tryLanding(request, job, target);
+      if (outcome) return outcome;
+    }
+    throw blocked(job, `${target.branch} keeps moving. Resume when it is quieter.`);
+  }, job.signal);
+  if (landing.status !== "held") await bench.refs.set(bench.branchRef(""), null);
+  return landing;
+}
+
+/** Gives nothing if the target moved meanwhile. */
+async function tryLanding(request: CallRequest<"land">, job: GateJob, target: Target): Promise<Landing | undefined> {
+  const { bench, base, head, outside } = gitFor(request, job.site);
+  const { repo } = bench;
+  const tip = await target.tip();
+  if (!tip) throw blocked(job, `The branch ${target.branch} is gone. Create it again and resume.`);
+  const earlier = await target.landedIn(tip);
+  if (earlier) return { status: "landed", commit: earlier };
+
+  const tipTree = tip === base.commit ? base.tree : await repo.treeOf(tip);
+  const merged =
+    tipTree === base.tree ? ({ ok: true, tree: head.tree } as const) : await mergeOnto(repo, base, tipTree, head.tree);
+  if (!merged.ok) {
+    const paths = oneLine(merged.conflicts.join(", "), 500);
+    throw blocked(
+      job,
+      `The change conflicts with ${target.branch} in ${paths}. Merge it by hand, or resume once the conflict is gone.`,
+    );
+  }
+  if (merged.tree === tipTree) return { status: "present", commit: tip };
+  const commit = await repo.createCommit({
+    tree: merged.tree,
+    parents: [tip],
+    message: messageOf(request, job),
+    sign: true,
+  });
+  const gates = merged.tree === head.tree ? undefined : await runGates({ ...job, base: tip, commit });
+  const red = gates?.results.find(({ passed }) => !passed);
+  if (red)
+    throw blocked(
+      job,
+      `${target.branch} has moved, and merged with it the gate "${red.name}" is red: ${oneLine(red.summary)}`,
+    );
+  if (gates && holdsBeyond(gates.holds, request.allowed).length > 0) return { status: "held", gates };
+
+  await outside?.look();
+  await bench.guard.check();
+  if (job.signal.aborted) throw new AdversarialError("aborted", "Stopped before landing.");
+  const swapped = await target.advance(commit, tip);
+  if (swapped.ok) {
+    outside?.stop();
+    return { status: "landed", commit, gates };
+  }
+  if (swapped.reason === "moved") return undefined;
+  throw blocked(job, `${swapped.message.trim()} Resume when that is out of the way.`);
+}
+
+/**
+ * Both sides are put right on the run's base. Git's own merge base would be an older one if the user has amended or
+ * reset the target, and would bring back the commits that they dropped.
+ */
+async function mergeOnto(repo: GitWorkspace, base: Revision, ours: string, theirs: string) {
+  const onBase = (tree: string) => repo.createCommit({ tree, parents: [base.commit], message: "Side of a merge" });
+  return repo.merge(await onBase(ours), await onBase(theirs));
+}
+
+function blocked({ site }: GateJob, reason: string): Paused {
+  return new Paused({ kind: "landing" }, `${reason}\nThe approved work is on ${branchOf(site.start.runId)}.`);
+}
+
+function messageOf({ message, contributors }: CallRequest<"land">, { site, gates }: GateJob): string {
+  const who = (writes: boolean) => {
+    const names = contributors
+      .filter((by) => by.writes === writes)
+      .map(({ provider, family }) => (family ? `${provider} (${family})` : provider));
+    return [...new Set(names)].join(", ") || "none";
+  };
+  const trailers = {
+    "Adversarial-Run": site.start.runId,
+    "Adversarial-Gates": gates.map(([name]) => name).join(", ") || "none",
+    "Built-by": who(true),
+    "Reviewed-by": who(false),
+  };
+  const lines = Object.entries(trailers).map(([key, value]) => `${key}: ${oneLine(value, 500)}`);
+  return `${plainText(message).trim() || site.start.pipeline}\n\n${lines.join("\n")}`;
+}

@@ -1,0 +1,109 @@
+import { AdversarialError, isAdversarialError, messageOf } from "../../base/errors.js";
+import { copyJson, type Json } from "../../base/json.js";
+import { type Schema, validate } from "../../base/schema.js";
+import { type Definition, gatesOf, hasWriter } from "../../pipeline/index.js";
+import type { CallRecord, CallResult } from "../events.js";
+import type { CallRequest } from "../replay/request.js";
+import { Paused } from "../result.js";
+import { commitRejection, mergeNested } from "./branches.js";
+import { baselinesOf, type GateJob, inGateCheckout, runGates } from "./gates.js";
+import { land } from "./land.js";
+import { commitReproductions, runReproductions } from "./reproduce.js";
+import { performRole } from "./role.js";
+import { declared, definitionFor, gitFor, type Site } from "./site.js";
+import { performStep } from "./step.js";
+
+/**
+ * Performs one call and gives its record. A worker's or a step's failure is a record too, which the flow may catch.
+ * What is thrown stops the run where it is: {@link Paused}, or an error that no flow should decide on.
+ */
+export async function perform(request: CallRequest, site: Site, signal: AbortSignal): Promise<CallRecord> {
+  const { call, kind, name, hash } = request;
+  const startedAt = performance.now();
+  const header = () => ({ call, kind, name, hash, durationMs: Math.round(performance.now() - startedAt) });
+  try {
+    const result = await resultOf(request, site, signal);
+    return { type: "call-finished", ...header(), ...result };
+  } catch (error) {
+    if (error instanceof Paused) throw new Paused({ ...error.pause, call }, error.message);
+    if (!isAdversarialError(error)) {
+      throw new AdversarialError("io-failed", `The call "${call}" failed: ${messageOf(error)}`, { cause: error });
+    }
+    const { code, message, resumeAt } = error;
+    if (code === "provider-limited") throw new Paused({ kind: "limit", call, ...(resumeAt && { resumeAt }) }, message);
+    const isTheCallsOwn = code === "provider-failed" || (code === "step-failed" && kind === "step");
+    if (!isTheCallsOwn) throw error;
+    return { type: "call-failed", ...header(), error: { code, message } };
+  }
+}
+
+async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): Promise<CallResult> {
+  const definition = definitionFor(request, site);
+  const job = (pipeline: Definition, input: Json | undefined): GateJob => {
+    const git = gitFor(request, site);
+    const gates = gatesOf(pipeline, structuredClone(input));
+    return { site, git, gates, call: request.call, base: git.base.commit, commit: git.head.commit, signal };
+  };
+  const asOutput = (value: unknown) => ({ output: copyJson(value, `The output of "${request.call}"`, "invalid-flow") });
+  switch (request.kind) {
+    case "role":
+      return performRole(request, site, signal);
+    case "step":
+      return performStep(request, site, signal);
+    case "artifact":
+      return {
+        output: await parsed(
+          declared(definition.artifacts, request.name),
+          request.input,
+          `The artifact "${request.call}"`,
+        ),
+      };
+    case "ask": {
+      const output = site.answerTo(request.call);
+      if (output === undefined) throw new Paused({ kind: request.pause }, request.input);
+      return { output };
+    }
+    case "prepare":
+      await prepare(job(definition, request.flowInput));
+      return {};
+    case "pipeline": {
+      const nested = declared(definition.pipelines, request.name);
+      const output = await parsed(nested.input, request.input, `The input of "${request.call}"`);
+      const gates = site.git && job(nested, output);
+      if (gates) await baselinesOf(hasWriter(nested) ? { ...gates, base: gates.commit } : gates);
+      return { output };
+    }
+    case "gates":
+      return asOutput(await runGates(job(definition, request.flowInput)));
+    case "reproduce": {
+      const { tests, keep } = request.input;
+      const gates = job(definition, request.flowInput);
+      const results = await runReproductions(gates, tests);
+      const passing = tests.filter((_, index) => keep && results[index]?.outcome === "passed");
+      const head = passing.length > 0 ? await commitReproductions(gates, request.flow.id, passing) : undefined;
+      return { ...asOutput(results), head };
+    }
+    case "merge":
+      return mergeNested(request, site);
+    case "land":
+      return asOutput(await land(request, job(definition, request.flowInput)));
+    case "reject": {
+      const { bench, head } = gitFor(request, site);
+      return { head: await commitRejection(bench, request.flow.id, head, request.input) };
+    }
+  }
+}
+
+/** Before any worker is paid: setup and the gates must work on the base. */
+async function prepare(job: GateJob): Promise<void> {
+  if (job.gates.some(([, gate]) => gate.baseline)) await baselinesOf(job);
+  else if (job.gates.length > 0 && job.site.settings.setup)
+    await inGateCheckout({ ...job, commit: job.base }, async () => {});
+}
+
+/** A value as its schema gives it, checked to be JSON. */
+export async function parsed(schema: Schema | undefined, value: unknown, what: string): Promise<Json | undefined> {
+  const result = schema ? await validate(schema, value) : ({ ok: true, value } as const);
+  if (!result.ok) throw new AdversarialError("invalid-input", `${what} does not fit its schema: ${result.message}`);
+  return result.value === undefined ? undefined : copyJson(result.value, what, "invalid-input");
+}

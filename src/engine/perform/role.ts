@@ -1,0 +1,103 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { AdversarialError } from "../../base/errors.js";
+import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
+import { copyJson, hashJson } from "../../base/json.js";
+import type { RoleDefinition } from "../../pipeline/index.js";
+import { judgementOf, mergeClaims, mergeReviews, mergeRulings, mergeVerifications } from "../../review/index.js";
+import type { CallResult, Revision } from "../events.js";
+import type { CallRequest } from "../replay/request.js";
+import { askWorker, folderOf, type Seat } from "./ask-worker.js";
+import { type CitedAnswer, cite } from "./cite.js";
+import { atReadersDesk, atWritersDesk } from "./desks.js";
+import { promptFor } from "./prompt.js";
+import { declared, definitionFor, type Site } from "./site.js";
+import { familiesToAvoid, staffOf } from "./staffing.js";
+
+interface Change {
+  patch: string;
+  files: string[];
+  touched: string[];
+}
+
+type SeatResult = CitedAnswer & { head?: Revision };
+
+export async function performRole(request: CallRequest<"role">, site: Site, signal: AbortSignal): Promise<CallResult> {
+  const { providers } = site;
+  const definition = definitionFor(request, site);
+  const role = declared(definition.roles, request.name);
+  const staff = staffOf(providers, definition, request.name);
+  if (!providers || !staff) {
+    if (role.optional) return { output: null };
+    throw new AdversarialError("invalid-config", `No provider fills the role "${request.name}".`);
+  }
+  const avoidFamilies = site.settings.allowSameFamily
+    ? []
+    : familiesToAvoid(providers, definition, request.name, request.contributors);
+  const shared = {
+    request,
+    site,
+    signal,
+    role,
+    providers,
+    entry: staff.entry,
+    seats: staff.seats.length,
+    avoidFamilies,
+  };
+  const change = await changeOf(request, site);
+  const answers: SeatResult[] =
+    staff.seats.length === 1
+      ? [await fillSeat({ ...shared, seat: 0 }, change)]
+      : await fillPanel(
+          staff.seats.map((chain, seat) => ({ ...shared, seat, key: hashJson([request, chain]) })),
+          change,
+        );
+  const outputs = answers.map(({ output }) => output);
+  const raised = mergeClaims(answers.flatMap(({ claims }) => claims));
+  return {
+    output:
+      outputs.length === 1
+        ? outputs[0]
+        : copyJson(mergeOf(role)(outputs), `The merged output of "${request.call}"`, "invalid-flow"),
+    workers: answers.map(({ worker }) => worker),
+    ...(answers[0]?.head && { head: answers[0].head }),
+    ...(raised.length > 0 && { raised }),
+  };
+}
+
+async function changeOf({ flow, head }: CallRequest, { git }: Site): Promise<Change> {
+  if (!git || !flow.base || !head || flow.base.tree === head.tree) return { patch: "", files: [], touched: [] };
+  const { patch, files } = await git.bench.repo.diff(flow.base.commit, head.commit);
+  const touched = files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : [path]));
+  return { patch, files: files.map(({ path }) => path), touched };
+}
+
+async function fillSeat(job: Seat, change: Change): Promise<SeatResult> {
+  const { request, role, seat, seats } = job;
+  const prompt = await promptFor(role, request, { ...change, seat, seats });
+  return (role.writes ? atWritersDesk : atReadersDesk)({ ...job, ...change }, async (desk) => {
+    const answer = await cite(job, desk, prompt, await askWorker(job, desk, prompt), change.files);
+    return { ...answer, head: await desk.finish() };
+  });
+}
+
+/** Each seat's answer is kept until all have answered, so that one seat's quota does not cost the others a second call. */
+async function fillPanel(jobs: (Seat & { key: string })[], change: Change): Promise<SeatResult[]> {
+  const fileOf = (job: (typeof jobs)[number]) => join(folderOf(job), `answer-${job.key.slice(0, 16)}.json`);
+  const asked = jobs.map(async (job) => {
+    const answer = readJsonIfPresent<SeatResult>(fileOf(job)) ?? (await fillSeat(job, change));
+    writeFileAtomic(fileOf(job), JSON.stringify(answer));
+    return answer;
+  });
+  await Promise.allSettled(asked);
+  const answers = await Promise.all(asked);
+  for (const job of jobs) rmSync(fileOf(job), { force: true });
+  return answers;
+}
+
+function mergeOf(role: RoleDefinition): (outputs: unknown[]) => unknown {
+  const judgement = judgementOf(role.output);
+  const builtIn = { review: mergeReviews, verification: mergeVerifications, ruling: mergeRulings };
+  // Each output was validated with the schema that names the judgement; staffing has made sure of one or the other.
+  return (judgement ? builtIn[judgement] : role.merge) as (outputs: unknown[]) => unknown;
+}

@@ -1,0 +1,58 @@
+import { AdversarialError } from "../../base/errors.js";
+import type { Definition, RoleDefinition } from "../../pipeline/index.js";
+import type { ProviderRegistry } from "../../providers/index.js";
+import type { Runner } from "../../runner/index.js";
+import type { EventBody, Revision, RunStart } from "../events.js";
+import type { CallRequest } from "../replay/request.js";
+import type { Settings } from "../settings.js";
+import type { Spent } from "../usage.js";
+import type { OutsideWatch } from "../workbench/outside.js";
+import type { Target } from "../workbench/target.js";
+import type { Workbench } from "../workbench/workbench.js";
+
+/** The git side of a site. */
+export interface GitSite {
+  bench: Workbench;
+  target: Target | null;
+  outside: OutsideWatch | null;
+  /** The checkout that the run started from. */
+  userDir: string;
+  /** The provider config and persona folder, from the repository's root, where they are inside it. */
+  controlPaths: string[];
+}
+
+/** Where calls are performed: the process that owns a local run, or a worker of a cluster. */
+export interface Site {
+  definition: Definition;
+  start: RunStart;
+  settings: Settings;
+  /** The run's folder on this machine. */
+  dir: string;
+  cwd: string;
+  providers: ProviderRegistry | null;
+  personas: ReadonlyMap<RoleDefinition, string>;
+  runner: Runner;
+  git: GitSite | null;
+  emit(event: EventBody): void;
+  spent(): Spent;
+  /** A person's answer to this call, if there is one. */
+  answerTo(call: string): boolean | undefined;
+}
+
+export function declared<Effect>(effects: Record<string, Effect>, name: string): Effect {
+  const effect = effects[name];
+  if (effect === undefined) throw new AdversarialError("replay-mismatch", `The pipeline does not declare "${name}".`);
+  return effect;
+}
+
+/** The pipeline whose flow made a call. */
+export function definitionFor({ flow }: CallRequest, site: Site): Definition {
+  return flow.path.reduce((definition, name) => declared(definition.pipelines, name), site.definition);
+}
+
+/** The git side of a call that cannot do without one. */
+export function gitFor(request: CallRequest, site: Site): GitSite & { base: Revision; head: Revision } {
+  const { flow, head, call } = request;
+  if (site.git && flow.base && head) return { ...site.git, base: flow.base, head };
+  throw new AdversarialError("not-a-repository", `The call "${call}" needs a git repository, and this run has none.`);
+}

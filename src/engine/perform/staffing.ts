@@ -1,0 +1,118 @@
+import { AdversarialError } from "../../base/errors.js";
+import type { Definition } from "../../pipeline/index.js";
+import type { ProviderIdentity, ProviderRegistry } from "../../providers/index.js";
+import { judgementOf } from "../../review/index.js";
+import type { Contributor } from "../replay/request.js";
+
+/** Who may fill a role. */
+export interface Staff {
+  /** The role whose entry in the config is used. */
+  entry: string;
+  /** A fallback chain for each seat. */
+  seats: ProviderIdentity[][];
+}
+
+export function staffOf(providers: ProviderRegistry | null, { roles }: Definition, name: string): Staff | undefined {
+  const role = roles[name];
+  const canMerge = !role?.writes && (role?.merge !== undefined || judgementOf(role?.output) !== undefined);
+  const tried = new Set<string>();
+  for (let entry: string | undefined = name; entry && !tried.has(entry); entry = roles[entry]?.defaultsTo) {
+    tried.add(entry);
+    const seats = providers?.seats(entry) ?? [];
+    if (seats.length === 0) continue;
+    if (seats.length === 1 || canMerge) return { entry, seats };
+    if (entry !== name) return { entry, seats: seats.slice(0, 1) };
+    const why = role?.writes ? "a writer works alone" : "it has no `merge` to make one output of several";
+    throw new AdversarialError("invalid-config", `The role "${name}" cannot be a panel: ${why}.`);
+  }
+  return undefined;
+}
+
+/** The roles that must not share a family with this one, whichever of the two demands it. */
+function rivalsOf({ roles }: Definition, name: string): string[] {
+  const demands = (a: string, b: string) => roles[a]?.independentOf?.includes(b) === true;
+  return Object.keys(roles).filter((other) => demands(name, other) || demands(other, name));
+}
+
+const familiesOf = (workers: readonly ProviderIdentity[]): string[] => workers.flatMap(({ family }) => family ?? []);
+
+const usable = (chain: readonly ProviderIdentity[], avoided: readonly string[]): ProviderIdentity[] =>
+  chain.filter(({ family }) => family === null || !avoided.includes(family));
+
+/** The families that a role's rivals have really used. */
+function takenFrom(definition: Definition, name: string, contributors: readonly Contributor[]): string[] {
+  const rivals = rivalsOf(definition, name);
+  return familiesOf(contributors.filter(({ role }) => rivals.includes(role)));
+}
+
+/** The families that no fallback may pick for a role. */
+export function familiesToAvoid(
+  providers: ProviderRegistry | null,
+  definition: Definition,
+  name: string,
+  contributors: readonly Contributor[],
+): string[] {
+  const avoided = takenFrom(definition, name, contributors);
+  for (const rival of rivalsOf(definition, name)) {
+    const seats = staffOf(providers, definition, rival)?.seats ?? [];
+    const chains = seats.map((chain) => usable(chain, takenFrom(definition, rival, contributors)));
+    // The rival's last family is not for taking: a builder must not fall back to its only possible reviewer.
+    for (const chain of chains) {
+      if (new Set(chain.map(({ family }) => family)).size === 1) avoided.push(...familiesOf(chain));
+    }
+    // Nor is the first choice of one that this role must differ from, which may be starting at this moment.
+    const isYetToAnswer = !contributors.some(({ role }) => role === rival);
+    if (isYetToAnswer && definition.roles[name]?.independentOf?.includes(rival)) {
+      const theirs = avoidedByRival(providers, definition, rival, name);
+      avoided.push(...chains.flatMap((chain) => familiesOf(usable(chain, theirs).slice(0, 1))));
+    }
+  }
+  return [...new Set(avoided)];
+}
+
+/** The families that a rival leaves to this role, because a seat of it has no other. */
+function avoidedByRival(
+  providers: ProviderRegistry | null,
+  definition: Definition,
+  rival: string,
+  name: string,
+): string[] {
+  const others = rivalsOf(definition, rival).filter(
+    (other) => other === name || definition.roles[other]?.independentOf?.includes(rival),
+  );
+  const chains = others.flatMap((other) => staffOf(providers, definition, other)?.seats ?? []);
+  return chains.filter((chain) => new Set(chain.map(({ family }) => family)).size === 1).flatMap(familiesOf);
+}
+
+/** Throws `same-family` if some seat would be left with nobody. */
+export function checkIndependence(
+  providers: ProviderRegistry | null,
+  definition: Definition,
+  contributors: readonly Contributor[],
+): void {
+  for (const name of Object.keys(definition.roles)) {
+    const avoided = familiesToAvoid(providers, definition, name, contributors);
+    const empty = staffOf(providers, definition, name)?.seats.find((chain) => usable(chain, avoided).length === 0);
+    if (!empty) continue;
+    const families = familiesOf(empty);
+    const shares = (workers: readonly ProviderIdentity[]) =>
+      familiesOf(workers).some((family) => families.includes(family));
+    const rivals = rivalsOf(definition, name).filter(
+      (rival) =>
+        shares(staffOf(providers, definition, rival)?.seats.flat() ?? []) ||
+        shares(contributors.filter(({ role }) => role === rival)),
+    );
+    const clash = `The role "${name}" would share the model family "${families[0]}" with "${rivals.join('" and "')}", but must be independent.`;
+    throw new AdversarialError(
+      "same-family",
+      `${clash} Give one of them another provider, or pass --allow-same-family (allowSameFamily).`,
+    );
+  }
+}
+
+/** The providers whose independence cannot be checked. */
+export function unknownFamilies(providers: ProviderRegistry | null, definition: Definition): string[] {
+  const bound = Object.keys(definition.roles).filter((name) => rivalsOf(definition, name).length > 0);
+  const workers = bound.flatMap((name) => staffOf(providers, definition, name)?.seats.flat() ?? []);
+  return workers.filter(({ family }) => family === null).map(({ provider }) => provider);
+}

@@ -1,0 +1,52 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { AdversarialError } from "../base/errors.js";
+import { type Definition, gatesOf } from "../pipeline/index.js";
+import type { ProviderConfig, ProviderRegistry } from "../providers/index.js";
+import { type Cast, castRoles, registryOf } from "./cast.js";
+import { FORMAT_VERSION } from "./events.js";
+import { findOrigin, type Grounds } from "./origin.js";
+import { parsed } from "./perform/perform.js";
+import { parseSettings, type RunSettings } from "./settings.js";
+import type { StartEvent } from "./store/view.js";
+
+/** What a new run needs, on any engine. */
+export interface StartOptions extends RunSettings {
+  /** A folder in the repository, where workers and gates then work in their own checkouts. The default is the current one. */
+  cwd?: string;
+  /** Who fills the roles: a registry, or a config for one. */
+  providers?: ProviderRegistry | ProviderConfig;
+  /** The default is made from the time. */
+  runId?: string;
+  /** The path of the module whose default export is the pipeline. With it, the command line can resume the run. */
+  source?: string;
+}
+
+export interface Preflight {
+  start: StartEvent;
+  cast: Cast;
+  grounds: Grounds | null;
+}
+
+function folderAt(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw new AdversarialError("invalid-argument", `The folder ${path} does not exist.`);
+}
+
+/** Checks all that can be known before a run starts, and gives its first event. It starts and stores nothing. */
+export async function preflight(
+  definition: Definition,
+  given: unknown,
+  options: StartOptions & { runId: string },
+): Promise<Preflight> {
+  const { cwd: dir = ".", providers, runId, source = null, ...chosen } = options;
+  const settings = parseSettings({ ...chosen, personaDir: chosen.personaDir && resolve(chosen.personaDir) });
+  const cwd = folderAt(resolve(dir));
+  const input = await parsed(definition.input, given, `The input of "${definition.name}"`);
+  gatesOf(definition, structuredClone(input));
+  const grounds = await findOrigin({ definition, input, settings, runId, cwd });
+  const cast = await castRoles(definition, registryOf(providers), settings);
+  const header = { type: "run-started", format: FORMAT_VERSION, runId, at: new Date().toISOString() } as const;
+  const run = { pipeline: definition.name, source, input, cwd, origin: grounds?.origin ?? null };
+  return { start: { ...header, ...run, settings, providers: cast.providers?.toJSON() ?? null }, cast, grounds };
+}

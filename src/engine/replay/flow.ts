@@ -1,0 +1,143 @@
+import { AdversarialError, messageOf } from "../../base/errors.js";
+import { copyJson, hashJson, type Json } from "../../base/json.js";
+import type { Hold } from "../../gates/index.js";
+import { type ChangeState, type Definition, type GateReport, gatesOf } from "../../pipeline/index.js";
+import { Ledger, type Severity } from "../../review/index.js";
+import type { CallKind, CallResult, Revision } from "../events.js";
+import type { Calls } from "./calls.js";
+import {
+  type CallBody,
+  type CallOutputs,
+  type CallRequest,
+  type Contributor,
+  type FlowRef,
+  holdsBeyond,
+} from "./request.js";
+
+/** What all flows of a run share. */
+export interface FlowShared {
+  calls: Calls;
+  blockOn: Severity;
+  flows: Flow[];
+}
+
+type Result<Kind extends CallKind> = Omit<CallResult, "output"> & { output: CallOutputs[Kind] };
+
+/** The state of one flow, as its records so far give it. */
+export class Flow {
+  readonly shared: FlowShared;
+  readonly definition: Definition;
+  readonly ref: FlowRef;
+  readonly input: Json | undefined;
+  readonly ledger: Ledger;
+  readonly gated: CallBody<"gates">;
+  readonly canReproduce: boolean;
+  readonly contributors: Contributor[] = [];
+  readonly children: Flow[] = [];
+  /** The holds of nested pipelines whose work was merged. */
+  readonly inheritedHolds: Hold[] = [];
+  /** The flow's own calls that are under way, and whether each is a writer's. */
+  readonly active = new Map<string, boolean>();
+  readonly unsavedArtifacts = new Set<Promise<unknown>>();
+  /** Settles when every nested pipeline that was started so far has had its turn to merge. */
+  merges: Promise<unknown> = Promise.resolve();
+  head: Revision | null;
+  hasBranch = false;
+  hasWritten = false;
+  hasEnded = false;
+  lastGates: GateReport | undefined;
+  readonly #passedOn = new Map<string | undefined, GateReport>();
+  readonly #issued = new Set<string>();
+  #isAbandoned = false;
+
+  constructor(
+    shared: FlowShared,
+    definition: Definition,
+    ref: FlowRef,
+    input: Json | undefined,
+    head: Revision | null,
+  ) {
+    this.shared = shared;
+    this.definition = definition;
+    this.ref = ref;
+    this.input = input;
+    this.head = head;
+    this.ledger = new Ledger(shared.blockOn);
+    const gates = gatesOf(definition, structuredClone(input));
+    this.gated = { input: gates.map(([name, gate]) => [name, gate.config ?? null]), flowInput: input };
+    this.canReproduce = gates.some(([, gate]) => gate.reproduce);
+    shared.flows.push(this);
+  }
+
+  get change(): ChangeState {
+    const { head, ref } = this;
+    const ids = { base: ref.base?.commit ?? null, commit: head?.commit ?? null, tree: head?.tree ?? null };
+    return { ...ids, isEmpty: head?.tree === ref.base?.tree };
+  }
+
+  get holds(): Hold[] {
+    const own = this.lastGates?.holds ?? [];
+    return [...own, ...holdsBeyond(this.inheritedHolds, own)];
+  }
+
+  idOf(id: string): string {
+    return this.ref.id ? `${this.ref.id}/${id}` : id;
+  }
+
+  /** A private copy of a value from the flow's author. */
+  json(value: unknown, what: string): Json | undefined {
+    try {
+      return value === undefined ? undefined : copyJson(value, what, "invalid-flow");
+    } catch (error) {
+      throw this.shared.calls.refuse(messageOf(error));
+    }
+  }
+
+  async call<Kind extends CallKind>(kind: Kind, id: string, name: string, body: CallBody<Kind>): Promise<Result<Kind>> {
+    if (this.#isAbandoned) return new Promise(() => {});
+    const call = this.idOf(id);
+    const hash = hashJson({ kind, name, input: body.input, commit: this.head?.commit });
+    // The compiler cannot follow `Kind` from the arguments into the union.
+    const request = { ...body, kind, call, name, hash, flow: this.ref, head: this.head } as CallRequest;
+    const issued = this.shared.calls.issue(request);
+    this.#issued.add(call);
+    const result = await issued.finally(() => this.#issued.delete(call));
+    if (result.head) this.head = result.head;
+    // The hash covers the kind, so the record was made by performing this kind of call.
+    return result as Result<Kind>;
+  }
+
+  async gates(id: string): Promise<GateReport> {
+    const tree = this.head?.tree;
+    if (!this.head) return { passed: true, results: [], holds: [] };
+    const { output } = await this.call("gates", id, "gates", this.gated);
+    this.lastGates = output;
+    if (output.passed) this.#passedOn.set(tree, output);
+    else this.#passedOn.delete(tree);
+    return structuredClone(output);
+  }
+
+  /** Runs the gates, unless they have passed on this very tree. */
+  async finalGates(): Promise<GateReport> {
+    const passed = this.#passedOn.get(this.head?.tree);
+    if (passed) this.lastGates = passed;
+    return passed ?? this.gates("@gates");
+  }
+
+  /** Stops whatever the author's function left running, such as the losers of a race. */
+  end(): void {
+    this.hasEnded = true;
+    for (const call of this.#issued) this.shared.calls.abandon(call);
+    this.#issued.clear();
+    for (const child of this.children) {
+      child.#isAbandoned = true;
+      child.end();
+    }
+  }
+}
+
+export function flowFailure(flow: Flow, cause: unknown): AdversarialError {
+  return new AdversarialError("flow-failed", `The flow of "${flow.definition.name}" threw: ${messageOf(cause)}`, {
+    cause,
+  });
+}

@@ -1,0 +1,54 @@
+import { isRecord, type Json } from "../../base/json.js";
+import { count, oneLine } from "../../base/text.js";
+import { hasWriter, type Outcome } from "../../pipeline/index.js";
+import { contextOf, type Nest } from "./context.js";
+import type { Flow } from "./flow.js";
+
+export type Verdict = Outcome<Json | undefined>;
+
+/** Runs the author's function, and holds its approval to the floor. */
+export async function runFlow(flow: Flow, nest: Nest): Promise<Verdict> {
+  const outcome = await runAuthorsFunction(flow, nest);
+  if (outcome.status === "rejected") return outcome;
+  const reason = await objection(flow);
+  return reason === undefined ? outcome : { status: "rejected", reason, output: outcome.output };
+}
+
+async function runAuthorsFunction(flow: Flow, nest: Nest): Promise<Verdict> {
+  const { calls } = flow.shared;
+  const which = `The flow of "${flow.definition.name}"`;
+  try {
+    const returned = await flow.definition.flow(contextOf(flow, nest), structuredClone(flow.input));
+    calls.requireTurn(`${which} ended`);
+    const writer = [...flow.active].find(([, writes]) => writes);
+    if (writer) throw calls.refuse(`${which} ended while "${flow.idOf(writer[0])}" was writing. Await that call.`);
+    await Promise.all(flow.unsavedArtifacts);
+    const { status, reason, message, output: given } = isRecord(returned) ? returned : ({} as Record<string, unknown>);
+    const output = flow.json(given, `${which} gave an output that`);
+    if (status === "approved") return { status, output, ...(typeof message === "string" && { message }) };
+    if (status === "rejected") return { status, output, reason: String(reason) };
+    throw calls.refuse(`${which} must return approve() or reject().`);
+  } finally {
+    flow.end();
+  }
+}
+
+async function objection(flow: Flow): Promise<string | undefined> {
+  const { isEmpty } = flow.change;
+  if (flow.hasWritten && isEmpty) return "There is nothing to land: git shows no change.";
+  const lands = hasWriter(flow.definition) && !isEmpty;
+  const blocking = lands ? flow.ledger.list().filter(({ blocks }) => blocks) : [];
+  if (blocking.length > 0) {
+    const listed = blocking.map(({ id, summary }) => `${id} (${oneLine(summary, 100)})`).join(", ");
+    return `${count(blocking.length, "blocking finding")} still open: ${listed}`;
+  }
+  // With no gates there are still the engine's own holds to look for.
+  if (!lands && flow.definition.gates.length === 0) return undefined;
+  const red = (await flow.finalGates()).results.find(({ passed }) => !passed);
+  return red && `The gate "${red.name}" is red: ${oneLine(red.summary)}`;
+}
+
+/** Leaves the `[REJECTED]` marker on the flow's branch, if it has one. */
+export async function markRejected(flow: Flow, reason: string): Promise<void> {
+  if (flow.hasWritten) await flow.call("reject", "@reject", "reject", { input: reason });
+}

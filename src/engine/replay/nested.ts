@@ -1,0 +1,52 @@
+import { AdversarialError } from "../../base/errors.js";
+import { hasWriter, type Outcome } from "../../pipeline/index.js";
+import { Flow } from "./flow.js";
+import { markRejected, runFlow } from "./judge.js";
+import { holdsBeyond } from "./request.js";
+import { rerunReproductions } from "./roles.js";
+
+/** Runs a nested pipeline from its parent's current commit, and merges what it approves. */
+export function nest(parent: Flow, id: string, name: string, given: unknown): Promise<Outcome> {
+  const definition = parent.definition.pipelines[name];
+  if (!definition) throw new AdversarialError("invalid-flow", `There is no nested pipeline "${name}".`);
+  const writes = hasWriter(definition);
+  const earlierMerges = parent.merges;
+  const run = async (): Promise<Outcome> => {
+    const { head } = parent;
+    // A pipeline that cannot write is there to judge its parent's change.
+    const base = writes ? head : parent.ref.base;
+    const input = parent.json(given, `The input of "${parent.idOf(id)}"`);
+    const { output: parsed } = await parent.call("pipeline", id, name, { input });
+    const ref = { id: parent.idOf(id), path: [...parent.ref.path, name], base };
+    const child = new Flow(parent.shared, definition, ref, parsed, head);
+    parent.children.push(child);
+    // A judge in the child also looks at what the parent's writers made.
+    child.contributors.push(...parent.contributors.filter((contributor) => contributor.writes));
+    const verdict = await runFlow(child, nest);
+    if (verdict.status === "rejected") await markRejected(child, verdict.reason);
+    if (verdict.status === "rejected" || !writes || child.change.isEmpty) return verdict;
+    await earlierMerges;
+    const conflicts = await merge(parent, child, id);
+    if (conflicts.length === 0) return verdict;
+    const reason = `Its work conflicts with what was merged before it, in ${conflicts.join(", ")}.`;
+    await markRejected(child, reason);
+    return { status: "rejected", reason, output: verdict.output, conflicts };
+  };
+  const outcome = run();
+  if (writes) parent.merges = Promise.allSettled([earlierMerges, outcome]);
+  return outcome;
+}
+
+async function merge(parent: Flow, child: Flow, id: string): Promise<string[]> {
+  if (parent.hasEnded || !child.head) return new Promise(() => {});
+  const input = { commit: child.head.commit, flow: child.ref.id };
+  parent.ledger.leave(parent.change.tree);
+  const { conflicts } = (await parent.call("merge", `${id}/@merge`, "merge", { input })).output;
+  if (conflicts.length > 0) return conflicts;
+  parent.hasBranch = true;
+  parent.hasWritten = true;
+  parent.contributors.push(...child.contributors.filter((contributor) => !parent.contributors.includes(contributor)));
+  parent.inheritedHolds.push(...holdsBeyond(child.holds, parent.inheritedHolds));
+  await rerunReproductions(parent, id);
+  return [];
+}

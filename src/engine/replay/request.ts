@@ -1,0 +1,76 @@
+import type { Json } from "../../base/json.js";
+import type { Hold, Reproduction, ReproductionResult } from "../../gates/index.js";
+import type { GateReport } from "../../pipeline/index.js";
+import type { ProviderIdentity } from "../../providers/index.js";
+import type { Finding } from "../../review/index.js";
+import type { CallKind, Revision } from "../events.js";
+import type { Pause } from "../result.js";
+
+/** One flow of a run: the run's own, or a nested pipeline's. */
+export interface FlowRef {
+  /** The id of the call that started it, or `""` for the run's own. */
+  id: string;
+  /** The declared names that lead from the run's pipeline to this one. */
+  path: string[];
+  base: Revision | null;
+}
+
+/** Who answered for a role. */
+export interface Contributor extends ProviderIdentity {
+  role: string;
+  writes: boolean;
+}
+
+/** What a kind of call needs. `input` is hashed; the rest follows from earlier records. */
+interface Bodies {
+  role: { input?: Json; findings: Finding[]; holds: Hold[]; contributors: Contributor[] };
+  step: { input?: Json };
+  artifact: { input?: Json };
+  ask: { input: string; pause: Pause["kind"] };
+  pipeline: { input?: Json };
+  prepare: Gated;
+  gates: Gated;
+  reproduce: { input: { tests: Reproduction[]; keep: boolean }; flowInput?: Json };
+  merge: { input: { commit: string; flow: string } };
+  land: Gated & { message: string; contributors: Contributor[]; allowed: Hold[] };
+  reject: { input: string };
+}
+
+/** `input` is the gates' names and commands; they are made again from `flowInput`. */
+interface Gated {
+  input: Json;
+  flowInput?: Json;
+}
+
+export type CallBody<Kind extends CallKind> = Bodies[Kind];
+
+/** A call that a flow is waiting for. It is JSON, and enough to perform the call on any machine. */
+export type CallRequest<Kind extends CallKind = CallKind> = {
+  [K in Kind]: Bodies[K] & { kind: K; call: string; name: string; hash: string; flow: FlowRef; head: Revision | null };
+}[Kind];
+
+export type Landing =
+  | { status: "landed"; commit: string; gates?: GateReport }
+  | { status: "kept" }
+  | { status: "present"; commit: string }
+  | { status: "held"; gates: GateReport };
+
+/** The outputs of the calls that the engine itself reads. */
+export interface CallOutputs extends Record<CallKind, unknown> {
+  ask: boolean;
+  gates: GateReport;
+  reproduce: ReproductionResult[];
+  merge: { conflicts: string[] };
+  land: Landing;
+  role: Json | undefined;
+  step: Json | undefined;
+  pipeline: Json | undefined;
+}
+
+export function sameHold(a: Hold, b: Hold): boolean {
+  return a.subject === b.subject && a.reason === b.reason;
+}
+
+export function holdsBeyond(holds: readonly Hold[], known: readonly Hold[]): Hold[] {
+  return holds.filter((hold) => !known.some((other) => sameHold(hold, other)));
+}

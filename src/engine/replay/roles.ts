@@ -1,0 +1,76 @@
+import type { Json } from "../../base/json.js";
+import type { RoleDefinition } from "../../pipeline/index.js";
+import {
+  type CheckedClaim,
+  type Finding,
+  judgementOf,
+  type Review,
+  type Ruling,
+  type Verification,
+} from "../../review/index.js";
+import type { Flow } from "./flow.js";
+
+/** A role's call, and all that the engine does around it. */
+export async function callRole(
+  flow: Flow,
+  id: string,
+  name: string,
+  role: RoleDefinition,
+  input: Json | undefined,
+): Promise<unknown> {
+  const { ledger, holds, contributors } = flow;
+  const writes = role.writes === true;
+  const tree = flow.change.tree;
+  if (writes) ledger.leave(tree);
+  flow.hasBranch ||= writes;
+  const body = { input, findings: ledger.list(), holds, contributors: [...contributors] };
+  const { output, workers = [], raised = [] } = await flow.call("role", id, name, body);
+  if (workers.length === 0) return output;
+  contributors.push(...workers.map((worker) => ({ ...worker, role: name, writes })));
+  if (writes) {
+    flow.hasWritten = true;
+    if (flow.change.tree !== tree) await rerunReproductions(flow, id);
+    return output;
+  }
+  const judgement = judgementOf(role.output);
+  if (!judgement) return output;
+
+  // The output was validated with the schema that names the judgement.
+  const reply = output as Review & Verification & Ruling;
+  const hearing = { call: flow.idOf(id), role: name, tree };
+  if (judgement === "ruling") {
+    ledger.rule(reply, hearing);
+    return reply;
+  }
+  if (judgement === "review") ledger.supersede(hearing);
+  else ledger.verify(reply, hearing);
+  const ids = ledger.raise(raised, hearing);
+  const own = () => ledger.list().filter((finding) => ids.includes(finding.id));
+  await reproduce(flow, id, own(), false);
+  const overruled = reply.verdict === "APPROVE" && own().some(({ blocks }) => blocks);
+  return { ...reply, findings: own().map(claimOf), ...(overruled && { verdict: "REQUEST_CHANGES" }) };
+}
+
+/** After the tree has changed: a confirmed reproduction that now passes joins the change as a regression test. */
+export async function rerunReproductions(flow: Flow, id: string): Promise<void> {
+  const failing = flow.ledger
+    .list()
+    .filter(({ status, reproduction }) => status === "open" && reproduction === "failing");
+  await reproduce(flow, id, failing, true);
+}
+
+async function reproduce(flow: Flow, parentId: string, findings: readonly Finding[], keep: boolean): Promise<void> {
+  const carriers = findings.flatMap(({ id, repro }) => (repro ? [{ id, repro }] : []));
+  if (carriers.length === 0) return;
+  const id = `${parentId}/@reproduce`;
+  const body = { input: { tests: carriers.map(({ repro }) => repro), keep }, flowInput: flow.input };
+  const results = flow.canReproduce ? (await flow.call("reproduce", id, "reproduce", body)).output : [];
+  for (const [index, carrier] of carriers.entries()) {
+    const result = results[index] ?? { outcome: "not-run", details: "The pipeline has no test gate to run it with." };
+    flow.ledger.reproduced(carrier.id, result, flow.idOf(flow.canReproduce ? id : parentId));
+  }
+}
+
+function claimOf({ id, severity, summary, file, line, quote, evidence, repro }: CheckedClaim): unknown {
+  return JSON.parse(JSON.stringify({ id, severity, summary, file, line, quote, evidence, repro }));
+}

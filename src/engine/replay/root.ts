@@ -1,0 +1,57 @@
+import type { Json } from "../../base/json.js";
+import { oneLine } from "../../base/text.js";
+import type { Hold } from "../../gates/index.js";
+import { hasWriter } from "../../pipeline/index.js";
+import type { Pause } from "../result.js";
+import type { Flow } from "./flow.js";
+import { markRejected, runFlow } from "./judge.js";
+import { nest } from "./nested.js";
+import { holdsBeyond, type Landing } from "./request.js";
+
+/** How a run ended for good. */
+export type Decision =
+  | { status: "approved"; output?: Json; landing?: Exclude<Landing, { status: "held" }> }
+  | { status: "rejected"; output?: Json; reason: string };
+
+/** The whole run as one flow: the author's function with the engine's own calls before and after it. */
+export async function runRoot(flow: Flow, confirm: boolean): Promise<Decision> {
+  if (flow.head) await flow.call("prepare", "@prepare", "prepare", flow.gated);
+  const verdict = await runFlow(flow, nest);
+  const { output } = verdict;
+  const reject = async (reason: string): Promise<Decision> => {
+    await markRejected(flow, reason);
+    return { status: "rejected", reason, output };
+  };
+  if (verdict.status === "rejected") return reject(verdict.reason);
+  if (!hasWriter(flow.definition) || flow.change.isEmpty) return { status: "approved", output };
+
+  const ask = async (id: string, pause: Pause["kind"], input: string) =>
+    (await flow.call("ask", id, "ask", { input, pause })).output;
+  const message = verdict.message ?? `Land the work of ${flow.definition.name}`;
+  const allowed: Hold[] = [];
+  // Merging with a target that has moved can raise holds that the person has not seen yet.
+  for (let round = 1; ; round++) {
+    const suffix = round === 1 ? "" : `-${round}`;
+    const held = holdsBeyond(flow.holds, allowed);
+    if (held.length > 0) {
+      if (!(await ask(`@holds${suffix}`, "hold", describeHolds(held))))
+        return reject("A person did not allow what was held.");
+      allowed.push(...held);
+    } else if (
+      confirm &&
+      round === 1 &&
+      !(await ask("@confirm", "confirm", "The change is ready to land. Approve or reject it."))
+    ) {
+      return reject("A person rejected the change before it landed.");
+    }
+    const body = { ...flow.gated, message, contributors: flow.contributors, allowed: [...allowed] };
+    const landing = (await flow.call("land", `@land${suffix}`, "land", body)).output;
+    if ("gates" in landing && landing.gates) flow.lastGates = landing.gates;
+    if (landing.status !== "held") return { status: "approved", output, landing };
+  }
+}
+
+function describeHolds(holds: readonly Hold[]): string {
+  const lines = holds.map(({ subject, reason }) => `- ${oneLine(subject)}: ${oneLine(reason)}`);
+  return ["The change is ready to land, but only you can allow this:", ...lines].join("\n");
+}

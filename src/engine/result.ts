@@ -1,0 +1,79 @@
+import type { ErrorCode } from "../base/errors.js";
+import type { GateResult, Hold } from "../gates/index.js";
+import type { Finding } from "../review/index.js";
+import type { Change } from "../snapshot/index.js";
+import type { RunUsage } from "./usage.js";
+
+/** Why a run is waiting. */
+export interface Pause {
+  /**
+   * `question`, `hold` and `confirm` need an answer. `tamper` needs one unless the change is undone. `limit`, `budget`,
+   * `landing` and `interrupted` go on with a plain resume once their cause is gone.
+   */
+  kind: "question" | "hold" | "confirm" | "tamper" | "limit" | "budget" | "landing" | "interrupted";
+  /** The call that could not go on. */
+  call?: string;
+  /** With `limit`: when a provider is expected back, as an ISO time. */
+  resumeAt?: string;
+}
+
+/** What ended a failed run, or a failed call. */
+export interface RunError {
+  code: ErrorCode;
+  message: string;
+}
+
+/** A finding in a run's result. */
+export interface RunFinding extends Finding {
+  /** The call of the nested pipeline that raised it, or `""` for the run's own flow. */
+  flow: string;
+}
+
+/** How a run ended. It is plain JSON, and the same as the run's `result.json`. */
+export interface RunResult<Output = unknown> {
+  runId: string;
+  pipeline: string;
+  /** A paused or failed run can be resumed. */
+  status: "approved" | "rejected" | "paused" | "failed";
+  reason: string;
+  landed: boolean;
+  /** Where the work is: the target once it has landed, else the run's own branch. `null` if there is no work. */
+  branch: string | null;
+  /** The landed commit, else the last one of the run's branch. */
+  commit: string | null;
+  /** The commit that the change started from. */
+  base: string | null;
+  /** The branch that the run started from. */
+  target: string | null;
+  /** Keeps the commit of each phase reachable after approval. */
+  evidenceRef: string | null;
+  /** Refs that hold what failed or interrupted writers left. */
+  rescuedRefs: string[];
+  /** What the flow gave to `approve` or `reject`. */
+  output: Output | null;
+  pause: Pause | null;
+  error: RunError | null;
+  findings: RunFinding[];
+  /** The latest result of each gate that ran. */
+  gates: GateResult[];
+  holds: Hold[];
+  /** What changed meanwhile in the user's checkout and in watched paths, by anyone. It is never reverted. */
+  outsideChanges: Change[];
+  warnings: string[];
+  usage: RunUsage;
+  allowSameFamily: boolean;
+  /** The run's folder: its journal, artifacts, prompts and raw output. */
+  dir: string;
+  startedAt: string;
+  endedAt: string;
+}
+
+/** Thrown past the flow, which cannot catch it, to pause the run. */
+export class Paused extends Error {
+  readonly pause: Pause;
+
+  constructor(pause: Pause, reason: string) {
+    super(reason);
+    this.pause = pause;
+  }
+}

@@ -1,0 +1,79 @@
+import { rmSync } from "node:fs";
+import { isAdversarialError } from "../../base/errors.js";
+import { GitWorkspace } from "../../git/index.js";
+import { Runner } from "../../runner/index.js";
+import { refPatternsOf } from "../names.js";
+import { Checkouts } from "../workbench/checkouts.js";
+import { filesOf, type StateOptions } from "./paths.js";
+import { claimRun } from "./run-store.js";
+import { listRuns, readRun, type StoredRun } from "./runs.js";
+
+/** Which runs {@link cleanRuns} removes. */
+export interface CleanOptions extends StateOptions {
+  /** Only these. The default is all. */
+  runIds?: readonly string[];
+  /** Also remove runs whose work has not landed, with their branches and refs. That work is then gone. */
+  unlanded?: boolean;
+  /** Only say what would happen. */
+  dryRun?: boolean;
+}
+
+/** What {@link cleanRuns} did. */
+export interface CleanResult {
+  removed: string[];
+  kept: { runId: string; reason: string }[];
+}
+
+function unlandedWork({ state, result, artifacts }: StoredRun): string | undefined {
+  if (!result || state.status === "paused" || state.status === "failed")
+    return `it is ${state.status}, and can be resumed`;
+  if (result.rescuedRefs.length > 0) return `it has work set aside on ${result.rescuedRefs.join(", ")}`;
+  if (result.landed) return undefined;
+  if (result.branch) return `its work is on ${result.branch}`;
+  return artifacts.length > 0 || result.output !== null ? "its output is kept nowhere else" : undefined;
+}
+
+/** Removes the folders of runs that have landed or made nothing. Their evidence refs stay. A live run is never touched. */
+export async function cleanRuns(options: CleanOptions = {}): Promise<CleanResult> {
+  const result: CleanResult = { removed: [], kept: [] };
+  for (const runId of options.runIds ?? (await listRuns(options)).map((state) => state.runId)) {
+    try {
+      const reason = await cleanRun(await readRun(runId, options), options);
+      if (reason) result.kept.push({ runId, reason });
+      else result.removed.push(runId);
+    } catch (error) {
+      if (!isAdversarialError(error) || error.code === "run-not-found" || error.code === "invalid-argument")
+        throw error;
+      result.kept.push({ runId, reason: error.message });
+    }
+  }
+  return result;
+}
+
+async function cleanRun(run: StoredRun, { unlanded, dryRun }: CleanOptions): Promise<string | undefined> {
+  const { runId, status, cwd } = run.state;
+  const reason = status === "running" ? "it is running" : unlanded ? undefined : unlandedWork(run);
+  if (reason || dryRun) return reason;
+  const claim = claimRun(run.dir, runId);
+  try {
+    if (claim.events.length !== run.events.length) return "it was resumed meanwhile";
+    await Runner.stopSurvivors(filesOf(run.dir).processes);
+    const [start] = run.events;
+    const repo =
+      start?.type === "run-started" && start.origin ? await GitWorkspace.open(cwd).catch(() => undefined) : undefined;
+    if (repo) await new Checkouts(repo, run.dir, [], false).removeAll();
+    if (repo && unlanded) await removeRefs(repo, run);
+    rmSync(run.dir, { recursive: true, force: true });
+    return undefined;
+  } finally {
+    claim.release();
+  }
+}
+
+async function removeRefs(repo: GitWorkspace, { state, result }: StoredRun): Promise<void> {
+  for (const ref of Object.keys(await repo.refs(...refPatternsOf(state.runId)))) {
+    // `deleteBranch` refuses a branch that the user has checked out.
+    if (ref.startsWith("refs/heads/")) await repo.deleteBranch(ref.slice("refs/heads/".length));
+    else if (!(result?.landed && ref === result.evidenceRef)) await repo.setRef(ref, null);
+  }
+}

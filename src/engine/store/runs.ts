@@ -1,0 +1,133 @@
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AdversarialError, isAdversarialError } from "../../base/errors.js";
+import { readIfPresent } from "../../base/files.js";
+import type { Json } from "../../base/json.js";
+import { lockOwner } from "../../base/lock.js";
+import { suggest } from "../../base/suggest.js";
+import type { RunEvent } from "../events.js";
+import { liveRecords } from "../replay/records.js";
+import type { RunResult } from "../result.js";
+import { artifactPath } from "./artifacts.js";
+import { readJournal } from "./journal.js";
+import { filesOf, isRunId, runDirOf, runsDirOf, type StateOptions } from "./paths.js";
+import { type RunState, RunView } from "./view.js";
+
+/** Everything that is stored about a run. */
+export interface StoredRun {
+  dir: string;
+  state: RunState;
+  /** `null` while it runs, and if its process died. */
+  result: RunResult | null;
+  /** The journal. The first event is `run-started`. */
+  events: RunEvent[];
+  artifacts: { call: string; name: string; path: string; value: Json }[];
+  /** The whole change as a unified diff, as of the run's last ending. */
+  patch: string;
+}
+
+const CANCEL_WAIT_MS = 60_000;
+
+function runIds(options: StateOptions): string[] {
+  const dir = runsDirOf(options);
+  return existsSync(dir)
+    ? readdirSync(dir).filter((id) => isRunId(id) && existsSync(filesOf(join(dir, id)).journal))
+    : [];
+}
+
+export function runNotFound(runId: string, options: StateOptions): AdversarialError {
+  const others = runIds(options).filter((id) => id !== runId);
+  return new AdversarialError(
+    "run-not-found",
+    `There is no run "${runId}" in ${runsDirOf(options)}.${suggest(runId, others)}`,
+  );
+}
+
+/** Reads a stored run, finished or not. It changes nothing, and needs neither the pipeline nor the repository. */
+export async function readRun(runId: string, options: StateOptions = {}): Promise<StoredRun> {
+  const dir = runDirOf(runId, options);
+  const files = filesOf(dir);
+  // Before the journal: an owner that ends between the two looks must not be taken for dead.
+  const wasOwned = lockOwner(files.lock) !== undefined;
+  const { events } = readJournal(files.journal);
+  const view = RunView.of(events);
+  if (!view) throw runNotFound(runId, options);
+  const isDead = !view.result && !wasOwned && !lockOwner(files.lock);
+  const state: RunState = isDead ? { ...view.state, status: "interrupted", active: [] } : view.state;
+  const artifacts = liveRecords(events).flatMap((record) => {
+    if (record.type !== "call-finished" || record.kind !== "artifact") return [];
+    const { call, name, output = null } = record;
+    return [{ call, name, path: artifactPath(dir, call, output), value: output }];
+  });
+  return {
+    dir,
+    state,
+    result: view.result ?? null,
+    events,
+    artifacts,
+    patch: readIfPresent(files.patch)?.toString() ?? "",
+  };
+}
+
+/** The stored runs, newest first. One that cannot be read is listed as failed, with the reason. */
+export async function listRuns(options: StateOptions = {}): Promise<RunState[]> {
+  const states: RunState[] = [];
+  for (const runId of runIds(options)) {
+    try {
+      states.push((await readRun(runId, options)).state);
+    } catch (error) {
+      if (!isAdversarialError(error)) throw error;
+      if (error.code !== "run-not-found") states.push(unreadable(runId, error.message));
+    }
+  }
+  return states.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+}
+
+function unreadable(runId: string, reason: string): RunState {
+  const at = new Date(0).toISOString();
+  const usage = {
+    attempts: 0,
+    inputTokens: null,
+    outputTokens: null,
+    costUsd: null,
+    knownCostUsd: 0,
+    durationMs: 0,
+    elapsedMs: 0,
+  };
+  const unknown = {
+    format: 0,
+    pipeline: "",
+    cwd: "",
+    landed: false,
+    branch: null,
+    active: [],
+    finishedCalls: 0,
+    usage,
+  };
+  return { ...unknown, runId, status: "failed", reason, startedAt: at, updatedAt: at };
+}
+
+/**
+ * Asks the process that owns a run to stop it, as its abort signal would, and waits until it has. The run is then
+ * paused, and can be resumed. Gives `false` if it was not running.
+ */
+export async function cancelRun(runId: string, options: StateOptions = {}): Promise<boolean> {
+  const files = filesOf((await readRun(runId, options)).dir);
+  const owner = lockOwner(files.lock);
+  if (!owner) return false;
+  // A file, not a signal: the owner may be a server with other runs.
+  writeFileSync(files.cancel, "");
+  for (
+    const deadline = Date.now() + CANCEL_WAIT_MS;
+    lockOwner(files.lock) && existsSync(files.cancel);
+    await sleep(50)
+  ) {
+    if (Date.now() > deadline)
+      throw new AdversarialError(
+        "run-locked",
+        `Process ${owner.pid} has not stopped the run ${runId} within a minute.`,
+      );
+  }
+  return true;
+}

@@ -1,0 +1,68 @@
+import { count } from "../base/text.js";
+import type { Usage } from "../providers/index.js";
+import type { Budget } from "./settings.js";
+
+/** What some attempts used, failed ones included. A figure is `null` as soon as one attempt did not report it. */
+export interface UsageTotal extends Usage {
+  attempts: number;
+  /** The cost of the attempts that reported one. */
+  knownCostUsd: number;
+  /** The workers' own time, added up. */
+  durationMs: number;
+}
+
+/** What a run used. */
+export interface RunUsage extends UsageTotal {
+  /** Time spent running, across resumes. */
+  elapsedMs: number;
+  byCall: Record<string, UsageTotal>;
+  byRole: Record<string, UsageTotal>;
+  byProvider: Record<string, UsageTotal>;
+}
+
+export type Spent = Pick<RunUsage, "attempts" | "knownCostUsd" | "elapsedMs">;
+
+export interface UsedAttempt {
+  call: string;
+  role: string;
+  provider: string;
+  /** Absent while the attempt runs, and for good if the run died in it. */
+  finished?: { usage: Usage; durationMs: number };
+}
+
+function total(attempts: readonly UsedAttempt[]): UsageTotal {
+  const sum = (figures: readonly (number | null | undefined)[]) => figures.reduce<number>((a, b) => a + (b ?? 0), 0);
+  const of = (key: keyof Usage) => attempts.map(({ finished }) => finished?.usage[key] ?? null);
+  const known = (key: keyof Usage) => (of(key).includes(null) ? null : sum(of(key)));
+  return {
+    attempts: attempts.length,
+    inputTokens: known("inputTokens"),
+    outputTokens: known("outputTokens"),
+    costUsd: known("costUsd"),
+    knownCostUsd: sum(of("costUsd")),
+    durationMs: sum(attempts.map(({ finished }) => finished?.durationMs)),
+  };
+}
+
+export function usageOf(attempts: readonly UsedAttempt[], elapsedMs: number): RunUsage {
+  const by = (key: "call" | "role" | "provider") => {
+    const groups = new Map<string, UsedAttempt[]>(attempts.map((attempt) => [attempt[key], []]));
+    for (const attempt of attempts) groups.get(attempt[key])?.push(attempt);
+    return Object.fromEntries([...groups].map(([name, group]) => [name, total(group)]));
+  };
+  return { ...total(attempts), elapsedMs, byCall: by("call"), byRole: by("role"), byProvider: by("provider") };
+}
+
+export const timeIsUp = (maxTimeMs: number): string =>
+  `The time budget of ${maxTimeMs / 1000} s is spent. Resume with a larger one.`;
+
+/** Why no further worker may start, if that is so. */
+export function spentBudget({ maxCalls, maxCostUsd, maxTimeMs }: Budget, spent: Spent): string | undefined {
+  if (maxCalls !== undefined && spent.attempts >= maxCalls) {
+    return `The budget of ${count(maxCalls, "call")} is spent. Resume with a larger one.`;
+  }
+  if (maxCostUsd !== undefined && spent.knownCostUsd >= maxCostUsd) {
+    return `The budget of $${maxCostUsd} is spent ($${spent.knownCostUsd.toFixed(4)}). Resume with a larger one.`;
+  }
+  return maxTimeMs !== undefined && spent.elapsedMs >= maxTimeMs ? timeIsUp(maxTimeMs) : undefined;
+}

@@ -1,0 +1,64 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
+import { oneLine } from "../../base/text.js";
+import type { GitWorkspace } from "../../git/index.js";
+import { readExecutables } from "../../snapshot/index.js";
+import { Paused } from "../result.js";
+import type { RunRefs } from "./refs.js";
+
+type Executables = Record<string, string>;
+
+const fileIn = (dir: string) => join(dir, "guard.json");
+
+/**
+ * Pauses the run when hooks, config that runs programs, or the run's refs have changed. Its baseline is on disk for
+ * as long as a worker could have been at work, so that a crash or a resume does not make a planted hook the norm.
+ */
+export class Guard {
+  readonly #repo: GitWorkspace;
+  readonly #refs: RunRefs;
+  readonly #dir: string;
+  #baseline: Promise<Executables> | undefined;
+
+  constructor(repo: GitWorkspace, refs: RunRefs, dir: string) {
+    this.#repo = repo;
+    this.#refs = refs;
+    this.#dir = dir;
+    const stored = readJsonIfPresent<Executables>(fileIn(dir));
+    this.#baseline = stored && Promise.resolve(stored);
+  }
+
+  /** Accepts things as they are. */
+  static forget(dir: string): void {
+    rmSync(fileIn(dir), { force: true });
+  }
+
+  /** Call it before a worker or its code runs. Until the first time, only the user's own setup has run. */
+  async arm(): Promise<void> {
+    this.#baseline ??= readExecutables(this.#repo).then((baseline) => {
+      writeFileAtomic(fileIn(this.#dir), JSON.stringify(baseline));
+      return baseline;
+    });
+    await this.#baseline;
+  }
+
+  /** Call it after a worker or its code has run, before any other git command. */
+  async check(): Promise<void> {
+    const [programs, refs] = await Promise.all([this.changedPrograms(), this.#baseline ? this.#refs.moved() : []]);
+    const changed = [...programs, ...refs].map((name) => oneLine(name));
+    if (changed.length === 0) return;
+    const wayOut = "Undo that and resume, or resume with an approval if it is as you want it.";
+    throw new Paused(
+      { kind: "tamper" },
+      `Something changed git's hooks, its config or the run's refs: ${changed.join(", ")}. ${wayOut}`,
+    );
+  }
+
+  async changedPrograms(): Promise<string[]> {
+    const before = await this.#baseline;
+    if (!before) return [];
+    const now = await readExecutables(this.#repo);
+    return Object.keys({ ...before, ...now }).filter((name) => before[name] !== now[name]);
+  }
+}

@@ -1,0 +1,60 @@
+import { isAbsolute, relative, resolve } from "node:path";
+import { AdversarialError } from "../../base/errors.js";
+import { oneLine } from "../../base/text.js";
+import { type Change, Snapshot } from "../../snapshot/index.js";
+import type { EventBody } from "../events.js";
+import type { Settings } from "../settings.js";
+
+const MAX_LISTED = 1000;
+
+export function isWithin(dir: string, path: string): boolean {
+  const way = relative(dir, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+/** What changes in the user's checkout and the watched paths. It may be the user's own work, so it is only reported. */
+export interface OutsideWatch {
+  /** Reports what is new since the last look. In strict mode it then throws. */
+  look(): Promise<void>;
+  /** From here on the changes are the run's own landing. */
+  stop(): void;
+}
+
+export async function watchOutside(
+  root: string,
+  stateDir: string,
+  { watch, strict }: Settings,
+  emit: (event: EventBody) => void,
+): Promise<OutsideWatch> {
+  const areas = ["tracked", "untracked", "ignored", "head", "watched"] as const;
+  const snapshot = await Snapshot.take(root, { watch: [...watch], areas: [...areas] });
+  const reported = new Set<string>();
+  const isState = ({ area, path }: Change) =>
+    area !== "head" && !isWithin(stateDir, root) && isWithin(stateDir, resolve(root, path));
+  let isOn = true;
+  return {
+    async look() {
+      if (!isOn) return;
+      const all = (await snapshot.changes()).filter((change) => !isState(change));
+      const fresh = all.filter(({ path }) => !reported.has(path));
+      for (const { path } of fresh) reported.add(path);
+      if (fresh.length > 0) emit({ type: "outside-changed", changes: fresh.slice(0, MAX_LISTED) });
+      if (fresh.length > MAX_LISTED) {
+        emit({ type: "warning", message: `${fresh.length} paths changed outside the run; ${MAX_LISTED} are listed.` });
+      }
+      if (!strict || all.length === 0) return;
+      const paths = oneLine(
+        all
+          .slice(0, 10)
+          .map(({ path }) => path)
+          .join(", "),
+        500,
+      );
+      const message = `Strict mode allows no change outside the run's checkouts, but these changed: ${paths}. Nothing was reverted.`;
+      throw new AdversarialError("outside-change", message);
+    },
+    stop() {
+      isOn = false;
+    },
+  };
+}

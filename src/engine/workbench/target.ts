@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { hashJson } from "../../base/json.js";
+import { withLock } from "../../base/lock.js";
+import type { GitWorkspace } from "../../git/index.js";
+import { refsOf } from "../names.js";
+import type { RunRefs } from "./refs.js";
+
+/** The branch that approved work lands on. */
+export interface Target {
+  branch: string;
+  /** Keeps other runs from landing meanwhile, so that they do not all gate against a tip that is about to move. */
+  exclusively<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  tip(): Promise<string | null>;
+  /** The commit with which this run has landed already, if an earlier try got that far. */
+  landedIn(tip: string): Promise<string | undefined>;
+  /** Compare-and-swap. */
+  advance(commit: string, tip: string): ReturnType<GitWorkspace["advance"]>;
+}
+
+export function localTarget(repo: GitWorkspace, refs: RunRefs, runId: string, branch: string): Target {
+  const offered = `${refsOf(runId)}/landing/`;
+  return {
+    branch,
+    exclusively: (work, signal) =>
+      withLock(join(repo.commonDir, "adversarial-kit", `landing-${hashJson(branch).slice(0, 12)}`), work, signal),
+    tip: () => repo.resolve(`refs/heads/${branch}`),
+    async landedIn(tip) {
+      for (const [, commit] of refs.under(offered)) if (await repo.isAncestor(commit, tip)) return commit;
+      return undefined;
+    },
+    async advance(commit, tip) {
+      // Noted first, so that a run that dies right after the swap finds out that it has landed.
+      await refs.set(offered + commit, commit);
+      return repo.advance(branch, commit, tip);
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import type { Checkout, GitWorkspace } from "../../git/index.js";
+import type { EventBody, Revision } from "../events.js";
+import { branchOf, refsOf } from "../names.js";
+import type { Settings } from "../settings.js";
+import { Checkouts } from "./checkouts.js";
+import { Guard } from "./guard.js";
+import { RunRefs } from "./refs.js";
+
+export interface WorkbenchOptions {
+  repo: GitWorkspace;
+  runId: string;
+  dir: string;
+  settings: Pick<Settings, "copy" | "setup">;
+  /** The revisions that the journal knows. Anything else on the run's branches is unrecorded work. */
+  recorded: () => readonly Revision[];
+  emit(event: EventBody): void;
+}
+
+/** All that a run keeps in a repository: its checkouts and refs, and the guard over them. */
+export class Workbench {
+  readonly repo: GitWorkspace;
+  readonly refs: RunRefs;
+  readonly guard: Guard;
+  readonly checkouts: Checkouts;
+  /** Writers' checkouts that are known to hold nothing unsaved. */
+  readonly saved = new WeakSet<Checkout>();
+  readonly #options: WorkbenchOptions;
+
+  private constructor(options: WorkbenchOptions, refs: RunRefs) {
+    const { repo, dir, settings } = options;
+    this.#options = options;
+    this.repo = repo;
+    this.refs = refs;
+    this.guard = new Guard(repo, refs, dir);
+    this.checkouts = new Checkouts(repo, dir, settings.copy, settings.setup !== undefined);
+  }
+
+  static async open(options: WorkbenchOptions): Promise<Workbench> {
+    return new Workbench(options, await RunRefs.read(options.repo, options.runId));
+  }
+
+  branchRef(flowId: string): string {
+    return `refs/heads/${branchOf(this.#options.runId, flowId)}`;
+  }
+
+  /** Before a resumed run goes on: sets aside what the last process left unrecorded. */
+  async recover(): Promise<void> {
+    await this.guard.check();
+    await this.#saveWriters();
+    const recorded = new Set(this.#options.recorded().map(({ commit }) => commit));
+    for (const [, commit] of this.refs.under(this.branchRef(""))) if (!recorded.has(commit)) await this.#rescue(commit);
+  }
+
+  /** Puts whatever a writer's checkout holds beyond the known revisions on a ref. */
+  async setAside(checkout: Checkout, known: readonly Revision[]): Promise<void> {
+    const work = this.saved.has(checkout) ? null : await checkout.work();
+    const isKnown = (key: keyof Revision, id: string | null) =>
+      id === null || known.some((revision) => revision[key] === id);
+    if (work && !(isKnown("tree", work.tree) && isKnown("commit", work.head))) {
+      const message = "Set aside the work of a call that did not finish";
+      await this.#rescue(
+        await this.repo.createCommit({ tree: work.tree, parents: work.head ? [work.head] : [], message }),
+      );
+    }
+    this.saved.add(checkout);
+  }
+
+  /** Removes the checkouts, once their work is safe. After tampering they stay, as git must not run in them. */
+  async close(): Promise<void> {
+    if ((await this.guard.changedPrograms()).length > 0) return;
+    await this.#saveWriters();
+    await this.checkouts.removeAll();
+    Guard.forget(this.#options.dir);
+  }
+
+  async #saveWriters(): Promise<void> {
+    const writers = this.checkouts.names().filter((name) => name.startsWith("writer-"));
+    for (const name of writers) await this.setAside(this.checkouts.get(name), this.#options.recorded());
+  }
+
+  async #rescue(commit: string): Promise<void> {
+    const ref = `${refsOf(this.#options.runId)}/rescued/${(await this.repo.treeOf(commit)).slice(0, 12)}`;
+    if (this.refs.under(ref).length === 0) await this.refs.set(ref, commit);
+    this.#options.emit({ type: "work-rescued", ref });
+  }
+}

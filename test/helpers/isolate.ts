@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
 
-const KEPT = /^(PATH|LANG|LC_ALL|CI|NODE_ENV|PYENV_\w+|VITEST\w*|TEST_\w+)$/;
+const KEPT = /^(PATH|LANG|LC_ALL|CI|ADVERSARIAL_MARKS|NODE_ENV|PYENV_\w+|VITEST\w*|TEST_\w+)$/;
 
 const machineTmp = tmpdir();
 const root = realpathSync(mkdtempSync(join(machineTmp, "adversarial-test-")));

@@ -1,0 +1,58 @@
+import { type Finding, type GateReport, Pipeline } from "../../index.js";
+import { blockedReason } from "./blocked.js";
+import { codeGates } from "./gates.js";
+import { CodeLoopInput } from "./input.js";
+import { subjectOf } from "./message.js";
+import { roles } from "./roles.js";
+
+const idsOf = (findings: Finding[]) => findings.map(({ id }) => id);
+
+/** A finding that cites no real code costs no fix round. */
+const fixable = (findings: Finding[]) =>
+  findings.filter(({ status, unsupported }) => status === "open" && !unsupported);
+
+const blocking = (findings: Finding[]) => findings.filter(({ blocks }) => blocks);
+
+const redIn = ({ results }: GateReport) =>
+  results.filter(({ passed }) => !passed).map(({ name, summary, details }) => ({ name, summary, details }));
+
+/**
+ * Build, gates, review, then rounds of fix, gates and verify, then the arbiter if one is named and needed.
+ * Its roles are `dev`, `review` and, optionally, `fix`, `verify` and `arbiter`.
+ */
+export const codeLoop = Pipeline.define("code-loop", { input: CodeLoopInput })
+  .roles(roles)
+  .gates(codeGates)
+  .flow(async ({ roles, gates, findings, change, approve, reject }, { spec, maxLoops }) => {
+    const seen = new Set<string | null>();
+    let reply = await roles.dev("build", { spec });
+    let isReviewed = false;
+    let rounds = 0;
+    for (;;) {
+      const gaveUp = blockedReason(reply);
+      if (gaveUp !== undefined) return reject(`The builder is blocked: ${gaveUp}`, { rounds });
+      if (change().isEmpty) return reject("The builder made no change, according to git.", { rounds });
+      const isLast = rounds === maxLoops || seen.has(change().tree);
+      seen.add(change().tree);
+
+      const redGates = redIn(await gates(`gates-${rounds}`));
+      const [red] = redGates;
+      if (red && isLast) return reject(`The gate "${red.name}" is red: ${red.summary}`, { rounds });
+      if (!red) {
+        let wantsFix = false;
+        if (isReviewed) await roles.verify(`verify-${rounds}`, { spec, ids: idsOf(fixable(findings())) });
+        else wantsFix = (await roles.review("review", { spec })).verdict !== "APPROVE";
+        isReviewed = true;
+        if (isLast || !fixable(findings()).some(({ blocks }) => blocks || wantsFix)) break;
+      }
+      rounds++;
+      reply = await roles.fix(`fix-${rounds}`, { spec, ids: idsOf(fixable(findings())), redGates });
+    }
+
+    // The engine rejects an approval beside a blocking finding, so one that no arbiter overturns needs no check here.
+    const ids = idsOf(blocking(findings()));
+    const ruling = ids.length > 0 ? await roles.arbiter("arbiter", { spec, ids }) : null;
+    if (ruling?.verdict === "REJECT")
+      return reject(`The arbiter rejected the change over ${ids.join(", ")}.`, { rounds });
+    return approve({ rounds }, { message: subjectOf(spec) });
+  });

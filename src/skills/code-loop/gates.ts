@@ -1,0 +1,24 @@
+import type { z } from "zod";
+import { acceptanceGate, commandGate, parseAcceptance, scopeGate, testGate } from "../../index.js";
+import type { CodeLoopInput } from "./input.js";
+
+/** The code loop's gates, cheapest first. */
+export function codeGates(input: z.output<typeof CodeLoopInput>) {
+  const {
+    spec,
+    buildCmd,
+    testCmd,
+    gateTimeoutMs: timeoutMs,
+    knownFailures,
+    rerunFlaky,
+    allowTestChanges,
+    allowSkips,
+  } = input;
+  const testOptions = { report: input.testReport, knownFailures, rerunFlaky, allowTestChanges, allowSkips, timeoutMs };
+  return {
+    scope: scopeGate({ allow: input.allowPaths, protect: input.protectPaths, maxLines: input.maxDiffLines }),
+    build: buildCmd ? commandGate(buildCmd, { timeoutMs }) : undefined,
+    test: testCmd ? testGate(testCmd, testOptions) : undefined,
+    acceptance: parseAcceptance(spec).length > 0 ? acceptanceGate(spec) : undefined,
+  };
+}

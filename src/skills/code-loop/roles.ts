@@ -1,0 +1,109 @@
+import { type Finding, type PromptContext, Review, Ruling, role, Verification } from "../../index.js";
+import { HONEST_WAY_OUT } from "./blocked.js";
+
+interface Task {
+  spec: string;
+}
+
+/** A task about some of the flow's findings, named by id. */
+interface Dispute extends Task {
+  ids: string[];
+}
+
+interface Repair extends Dispute {
+  redGates: { name: string; summary: string; details: string }[];
+}
+
+const BUILDERS = ["dev", "fix"];
+
+const paragraphs = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n\n");
+
+/** What a judge or the fixer needs of a finding. Who raised it stays out, and so does the builder's own account. */
+function brief({
+  id,
+  severity,
+  summary,
+  file,
+  line,
+  quote,
+  evidence,
+  repro,
+  unsupported,
+  reproduction,
+  history,
+}: Finding) {
+  const notes = history
+    .filter(({ event }) => event !== "raised")
+    .map(({ event, note }) => (note ? `${event}: ${note}` : event));
+  return { id, severity, summary, file, line, quote, evidence, unsupported, reproduction, repro, notes };
+}
+
+function findingsOf({ ids }: Dispute, { findings, fence }: PromptContext): string {
+  return fence("findings", findings.filter(({ id }) => ids.includes(id)).map(brief));
+}
+
+const dev = role({
+  persona: "builder",
+  writes: true,
+  prompt: ({ spec }: Task, { fence }) =>
+    paragraphs("Build what this spec asks for, in your working folder.", fence("spec", spec), HONEST_WAY_OUT),
+});
+
+const fix = role({
+  persona: "fixer",
+  writes: true,
+  defaultsTo: "dev",
+  prompt: (repair: Repair, context) =>
+    paragraphs(
+      "Your working folder holds a change that was made for this spec. It cannot land yet. Mend it.",
+      context.fence("spec", repair.spec),
+      `The change so far:\n${context.diff}`,
+      ...repair.redGates.map(
+        ({ name, summary, details }) => `A gate is red:\n${context.fence("gate", `${name}: ${summary}\n\n${details}`)}`,
+      ),
+      repair.ids.length > 0 && `These findings are open:\n${findingsOf(repair, context)}`,
+      HONEST_WAY_OUT,
+    ),
+});
+
+const review = role({
+  persona: "critic",
+  output: Review,
+  independentOf: BUILDERS,
+  prompt: ({ spec }: Task, { diff, fence }) =>
+    paragraphs(
+      "Review this change against its spec. Your working folder holds the changed code.",
+      fence("spec", spec),
+      diff,
+    ),
+});
+
+const verify = role({
+  persona: "verifier",
+  output: Verification,
+  defaultsTo: "review",
+  independentOf: BUILDERS,
+  prompt: (dispute: Dispute, context) =>
+    paragraphs(
+      "A fix was made for the findings below. Check each of them in the code as it is now, and look for new faults that the fix brought.",
+      context.fence("spec", dispute.spec),
+      `The whole change, with the fix:\n${context.diff}`,
+      findingsOf(dispute, context),
+    ),
+});
+
+const arbiter = role({
+  persona: "judge",
+  output: Ruling,
+  optional: true,
+  independentOf: BUILDERS,
+  prompt: (dispute: Dispute, context) =>
+    paragraphs(
+      "The findings below keep this change from landing, and there will be no further fix. Rule on each of them.",
+      context.fence("spec", dispute.spec),
+      context.diff,
+      findingsOf(dispute, context),
+    ),
+});
+
+export const roles = { dev, fix, review, verify, arbiter };

@@ -40,7 +40,7 @@ console.log("Targets behind prose full of braces: at most 20x JSON.parse, and at
 const table = Object.entries(prose).map(([behind, part]) => {
   const [small = 0, large = 0] = [MB, 10 * MB].map((size) => {
     const text = `${fill(size, part)} and so on.${ANSWER}`;
-    return bestMs(size === MB ? 7 : 3, () => {
+    return bestMs(7, () => {
       const found = extractor.extract(text);
       if (!found.ok) throw new Error(`No answer behind ${behind}: ${found.message}`);
     });

@@ -10,10 +10,12 @@ here = os.path.dirname(os.path.abspath(__file__))
 
 def record(sys=sys, os=os, here=here):
     try:
-        installed = tuple(os.path.join(p, "") for p in (sys.prefix, sys.base_prefix))
-        files = [object.__getattribute__(m, "__dict__").get("__file__") for m in list(sys.modules.values()) if isinstance(m, type(sys))]
+        installed = tuple(os.path.join(p, d, "") for p in (sys.prefix, sys.base_prefix) for d in ("bin", "lib"))
+        modules = [m for m in list(sys.modules.values()) if issubclass(type(m), type(sys))]
+        files = [object.__getattribute__(m, "__dict__").get("__file__") for m in modules]
+        files = [f for f in files if isinstance(f, str) and not f.startswith(installed)]
         with open(os.path.join(here, "imported"), "a") as out:
-            out.write("".join(os.path.realpath(f) + "\\n" for f in files if isinstance(f, str) and not f.startswith(installed)))
+            out.write("".join(os.path.realpath(f) + "\\n" for f in files))
     except Exception:
         pass
 

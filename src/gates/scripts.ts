@@ -7,7 +7,8 @@ import { matchesName } from "./globs.js";
 import { type Invocation, invocationsOf } from "./invocations.js";
 import type { GateCommand } from "./options.js";
 
-const PLACEHOLDER = /^\s*(echo\b[^&|;]*)?(\s*(&&|;)\s*)?(exit \d)?\s*$/;
+// What `npm init` writes, and its like.
+const PLACEHOLDER = /^echo [^&|;]*(no tests?|todo|not implemented)[^&|;]*((&&|;) *exit \d)?$/i;
 const SHELL_SETTINGS = /^\s*(script-shell|node-options|ignore-scripts)\s*=.*$/gim;
 
 export function parseManifest(text: string | undefined): Record<string, unknown> {
@@ -77,6 +78,10 @@ export async function scriptHolds(
     }
   };
 
+  for (const path of changed) {
+    if (/(^|\/)node_modules\/\.bin\//.test(path))
+      hold(path, path, "A gate may run this in place of an installed program.");
+  }
   for (const invocation of queue) {
     const key = JSON.stringify(invocation);
     if (seen.has(key)) continue;

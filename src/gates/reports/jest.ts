@@ -9,7 +9,7 @@ import {
   withTotals,
 } from "./report.js";
 
-const FILE = /^(?:PASS|FAIL) (?:.+? )??(\S+\.\w+)(?: \([\d.]+ m?s.*\))?$/;
+const FILE = /^ ?(?:PASS|FAIL) +(?:.+? )??(\S+\.\w+)(?: \([\d.]+ m?s.*\))?$/;
 const TEST = /^ +(?:([✓√])|[✕×]|(○ skipped|✎ todo)) (.*?)(?: \([\d.]+ m?s\))?$/;
 
 /** The default reporter of jest. It names every test only with `--verbose`, or when there is a single file. */

@@ -65,9 +65,17 @@ function collect(suite: Element, groups: string[], report: Required<TestReport>)
   if (declared > 0 && faults() === before) report.errors.push({ name, message: "It counts failures but lists none." });
 }
 
+const START = /^(?:<\?xml[^>\n]*>)?[ \t]*(?=<testsuites?[\s>/])/m;
+
+/** The text around a JUnit report. The report itself may quote a runner's console. */
+export function outsideJunit(text: string): string {
+  const start = text.search(START);
+  return start < 0 ? text : text.slice(0, start) + text.slice(Math.max(start, text.lastIndexOf("</testsuite")));
+}
+
 /** JUnit XML, alone or among other output. */
 export function readJunit(text: string): TestReport | undefined {
-  const start = /^(?:<\?xml[^>\n]*>)?[ \t]*(?=<testsuites?[\s>/])/m.exec(text);
+  const start = START.exec(text);
   if (!start) return undefined;
   const rest = text.slice(start.index + start[0].length);
   const end = [...rest.matchAll(/<\/testsuites?>|^<testsuites?\b[^<>]*\/>/g)].at(-1);

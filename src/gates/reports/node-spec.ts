@@ -1,7 +1,7 @@
 import { countTests, type Status, type TestReport, withTotals } from "./report.js";
 import { flatten, type TreeNode } from "./tree.js";
 
-const RESULT = /^( *)([✔✖﹣⚠]) (.*?)(?: \([\d.]+ms\))(?: # (.*))?$|^( *)(﹣) (.*?)(?: # (.*))?$/;
+const RESULT = /^( *)([✔✖﹣⚠▶]) (.*?)(?: \([\d.]+ms\))(?: # (.*))?$|^( *)(﹣) (.*?)(?: # (.*))?$/;
 
 /** The `spec` reporter of node:test. A group's result follows its tests. */
 export function readNodeSpec(text: string): TestReport | undefined {
@@ -28,6 +28,13 @@ export function readNodeSpec(text: string): TestReport | undefined {
     [...text.matchAll(new RegExp(`^ℹ (?:${words}) (\\d+)$`, "gm"))].reduce((sum, match) => sum + Number(match[1]), 0);
   // The totals leave out a skipped suite and count a test that has subtests, so they only set a floor.
   const listed = countTests(tests);
+  if (listed.failed > 0 && total("fail|cancelled") === 0) {
+    // No test failed, so these are suites whose own code threw.
+    const suites = tests
+      .filter(({ status }) => status === "failed")
+      .map(({ name = "", message }) => ({ name, message }));
+    return { tests: tests.filter(({ status }) => status !== "failed"), errors: [...errors, ...suites] };
+  }
   const totals = {
     passed: total("pass") === 0 ? 0 : listed.passed,
     failed: listed.failed || (errors.length > 0 ? 0 : total("fail|cancelled")),

@@ -46,6 +46,9 @@ export function readPytest(text: string): TestReport | undefined {
       errors.push({ name: unloaded[1], message: sections.get(unloaded[1]) });
     }
   }
+  // Unless -v names them, skips are only counted, by the line that asked for them.
+  const folded = /::.* SKIPPED|SKIPPED \S+::/.test(text) ? [] : [...text.matchAll(/^SKIPPED \[(\d+)\] ([^\s:]+)/gm)];
+  const skips = folded.flatMap(([, n, file]) => withTotals([], { passed: 0, failed: 0, skipped: Number(n) }, file));
   const totals = {
     passed: sumOf(summary, "passed"),
     failed: Math.max(0, sumOf(summary, "failed|errors?") - errors.length),
@@ -54,7 +57,7 @@ export function readPytest(text: string): TestReport | undefined {
   if (errors.length === 0 && /^!+ (Interrupted|_pytest\.outcomes\.Exit|KeyboardInterrupt)/m.test(text)) {
     errors.push(CUT_SHORT);
   }
-  return { tests: withTotals([...listed.values()], totals), errors };
+  return { tests: withTotals([...listed.values(), ...skips], totals), errors };
 }
 
 /** The console output of Python's unittest, which names the tests that pass only with `-v`. */

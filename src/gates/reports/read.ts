@@ -3,7 +3,7 @@ import { readCargo } from "./cargo.js";
 import { readGo } from "./go.js";
 import { readJest } from "./jest.js";
 import { readJestJson } from "./jest-json.js";
-import { readJunit } from "./junit.js";
+import { outsideJunit, readJunit } from "./junit.js";
 import { readMocha } from "./mocha.js";
 import { readNodeSpec } from "./node-spec.js";
 import { readPytest, readUnittest } from "./python.js";
@@ -36,8 +36,12 @@ export const cleanOutput = (text: string): string => plainText(text.replace(/^\u
 /** Reads a runner's output or report file in any built-in format, or gives `undefined`. */
 export function readTestReport(raw: string): TestReport | undefined {
   const text = cleanOutput(raw);
-  const structured = readJunit(text) ?? readJestJson(text);
-  if (structured) return structured;
-  const lines = text.split("\n").map((line) => (line.startsWith("{") ? line : line.slice(0, MAX_LINE)));
-  return readConsole(lines.join("\n")) ?? mergeReports(splitByTask(lines).map(readConsole));
+  const json = readJestJson(text);
+  if (json) return json;
+  const lines = outsideJunit(text)
+    .split("\n")
+    .map((line) => line.slice(0, line.startsWith('{"Time"') ? 10 * MAX_LINE : MAX_LINE));
+  return (
+    mergeReports([readJunit(text), readConsole(lines.join("\n"))]) ?? mergeReports(splitByTask(lines).map(readConsole))
+  );
 }

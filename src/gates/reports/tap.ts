@@ -23,8 +23,9 @@ function annotate(node: TreeNode, line: string): void {
 /** TAP 12 to 14. A group's line follows its tests (node:test, node-tap) or opens a brace before them (vitest). */
 export function readTap(text: string): TestReport | undefined {
   const lines = text.split("\n");
-  const announced = lines.some((line) => /^TAP version \d+$/.test(line) || PLAN.test(line));
-  if (!announced && !/^(not )?ok 1 /m.test(text)) return undefined;
+  const hasPlan = lines.some((line) => PLAN.test(line));
+  if (!/^(TAP version \d+$|1\.\.0\b|(not )?ok 1( |$))/m.test(text) && !(hasPlan && /^(not )?ok\b/m.test(text)))
+    return undefined;
 
   const roots: TreeNode[] = [];
   const braces: TreeNode[] = [];

@@ -13,7 +13,7 @@ const FILE = new RegExp(String.raw`^ [✓❯↓×] ${PROJECT}(.+?) +\((\d+) test
 const VERBOSE = new RegExp(String.raw`^ ([✓×↓□]) ${PROJECT}(\S+?)(?::\d+(?::\d+)?)? > (.+)$`);
 const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?: > (.+)| \[ .+ \])$`);
 const SUFFIX = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
-const SKIPS = "skipped|todo|expected fail";
+const SKIPS = "skipped|todo";
 
 function readFailures(text: string): { failed: ReportedTest[]; errors: ReportError[] } {
   const failed: ReportedTest[] = [];
@@ -50,7 +50,8 @@ export function readVitest(text: string): TestReport | undefined {
     const [, mark, path, title] = VERBOSE.exec(line) ?? [];
     if (title) {
       const status: Status = mark === "✓" ? "passed" : "skipped";
-      return mark === "×" ? [] : [{ name: title.replace(SUFFIX, ""), file: path, status }];
+      const name = title.replace(/(?<=\dms) \[.*\]$/, "").replace(SUFFIX, "");
+      return mark === "×" ? [] : [{ name, file: path, status }];
     }
     const [, file, total, parts = ""] = FILE.exec(line) ?? [];
     if (!file) return [];
@@ -63,8 +64,17 @@ export function readVitest(text: string): TestReport | undefined {
   if (/^ +Errors {2}\d+ errors?$/m.test(text)) {
     errors.push({ name: "an error outside any test", message: /^⎯+ Unhandled Errors[\s\S]*/m.exec(text)?.[0] });
   }
-  const totals = { passed: sumOf(summary, "passed"), failed: sumOf(summary, "failed"), skipped: sumOf(summary, SKIPS) };
-  const tests = withTotals([...listed, ...unplaced], totals);
+  const passed = sumOf(summary, "passed|expected fail");
+  const tests = withTotals([...listed, ...unplaced], {
+    passed,
+    failed: sumOf(summary, "failed"),
+    skipped: sumOf(summary, SKIPS),
+  });
   const declared = [...summary.matchAll(/\((\d+)\)/g)].reduce((sum, match) => sum + Number(match[1]), 0);
-  return { tests, errors: tests.length < declared && errors.length === 0 ? [CUT_SHORT] : errors };
+  // An expected failure is listed as a pass, and only the totals give it away.
+  const expected = withTotals([], { passed: 0, failed: 0, skipped: sumOf(summary, "expected fail") });
+  return {
+    tests: tests.concat(expected),
+    errors: tests.length < declared && errors.length === 0 ? [CUT_SHORT] : errors,
+  };
 }

@@ -16,7 +16,7 @@ import { covers, type TestSettings } from "./settings.js";
 
 const NOTHING_YET =
   /\bno tests?\b|could not read package\.json|ENOENT.*package\.json|ERR_PNPM_NO_(IMPORTER_MANIFEST|PKG_MANIFEST|SCRIPT)|couldn't find a package\.json|^Could not find '|file or directory not found|could not find `Cargo\.toml`|go\.mod file not found|(cannot find|does not contain) main module|matched no packages|no rule to make target|no makefile found|Start directory is not importable|can't open file/im;
-const NOT_LOADING = /^\s*(\w*Error\b|Traceback \(most)|\berror TS\d+|\berror(\[E\d+\])?: /m;
+const NOT_LOADING = /^[ \t]*(\w*Error\b|Traceback \(most)|\berror TS\d+|\berror(\[E\d+\])?: /m;
 
 /** Why the base gave no report, when that may be the task. Anything else throws. */
 function explainSilence(run: TestRun, settings: TestSettings): Required<TestReport> {

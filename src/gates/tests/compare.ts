@@ -1,3 +1,4 @@
+import type { Change } from "../change.js";
 import type { ReportedTest } from "../reports/report.js";
 
 /** How the tests of two runs correspond. */
@@ -81,4 +82,22 @@ export function compareTests(before: readonly ReportedTest[], after: readonly Re
     for (const way of group) pair(way, false);
   }
   return result;
+}
+
+/** Gives the base's tests the paths that their files have after the change. */
+export function followRenames<Run extends { tests: ReportedTest[] }>(run: Run, { files, toProject }: Change): Run {
+  const renamed = files.flatMap(({ oldPath, path }) =>
+    oldPath ? [[toProject(oldPath), toProject(path)] as const] : [],
+  );
+  const paths = new Map<string | undefined, string>(renamed);
+  return { ...run, tests: run.tests.map((test) => ({ ...test, file: paths.get(test.file) ?? test.file })) };
+}
+
+/** Leaves out the tests that did run, under a name with other numbers in it, such as a random seed. */
+export function withoutRenumbered(lost: readonly ReportedTest[], added: readonly ReportedTest[]): ReportedTest[] {
+  const mask = (test: ReportedTest): ReportedTest => ({ ...test, name: test.name?.replace(/\d+/g, "0") });
+  const originals = new Map(lost.filter(({ name }) => name).map((test) => [mask(test), test]));
+  const { pairs } = compareTests([...originals.keys()], added.filter(({ name }) => name).map(mask));
+  const found = new Set(pairs.map(({ before }) => originals.get(before)));
+  return lost.filter((test) => !found.has(test));
 }

@@ -17,12 +17,12 @@ export interface Judgement {
   problems: Problem[];
   /** Whether a rerun could change the verdict. */
   failing: boolean;
-  /** Tests that ran on the base and are not in this run. */
-  missing: ReportedTest[];
   warnings: string[];
 }
 
 const SHOWN_FAILURES = 8;
+
+const sameFile = (a: ReportedTest, b: ReportedTest) => !a.file || !b.file || a.file === b.file;
 
 /** Each label once, with a count where a report cannot tell tests apart. */
 export function labelsOf(tests: readonly ReportedTest[]): string[] {
@@ -58,13 +58,16 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
   if (run.unread) {
     const summary =
       run.execution.exitCode === null ? `${command} ${ending}` : `${command} ${ending}, and ${run.unread}`;
-    return { problems: [{ summary, details: excerpt(output) }], failing: false, missing: [], warnings: [] };
+    return { problems: [{ summary, details: excerpt(output) }], failing: false, warnings: [] };
   }
-  const { pairs, gone } = compareTests(base.tests, run.tests);
+  const { pairs } = compareTests(base.tests, run.tests);
   const stillThe = (status: string) =>
     new Set(
       pairs
-        .filter(({ before, after }) => before.status === status && after.status === status)
+        .filter(
+          ({ before, after }) =>
+            before.status === status && after.status === status && (status === "skipped" || sameFile(before, after)),
+        )
         .map(({ after }) => after),
     );
   const known = settings.knownFailures ? stillThe("failed") : new Set<ReportedTest>();
@@ -116,5 +119,5 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
         20,
       )}.`,
   ].filter((warning) => warning !== false);
-  return { problems, failing, missing: gone.filter(({ status }) => status !== "skipped"), warnings };
+  return { problems, failing, warnings };
 }

@@ -4,6 +4,7 @@ import type { Problem } from "./judge.js";
 import type { TestRun } from "./run-tests.js";
 import { covers, type TestSettings } from "./settings.js";
 import { isTestCode } from "./test-files.js";
+import { codeOf } from "./titles.js";
 
 /** A call such as `it.only("adds"`, found in a test file's text. */
 export interface Marker {
@@ -16,15 +17,9 @@ export interface Marker {
 
 const CALL =
   /^[ \t]*((?:it|test|describe|suite|context|specify)(?:\.\w+)*\.(?:only|fails|failing|expectFailure|skip|todo)(?:\.\w+)*|f(?:it|describe)|x(?:it|test|describe))\((?:\s*(["'`])(.*?)\2)?/gm;
-const TEMPLATE_OR_COMMENT = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\])*`/g;
-const MAX_SOURCE = 2_000_000;
 
 export function findMarkers(source: string): Marker[] {
-  if (source.length > MAX_SOURCE) return [];
-  // A test of a linter or of a test tool may hold such calls as text.
-  const code = source.replace(TEMPLATE_OR_COMMENT, (text) =>
-    text.includes("\n") ? text.replace(/[^\n]/g, " ") : text,
-  );
+  const code = codeOf(source);
   return [...code.matchAll(CALL)]
     .filter(([, call, quote]) => quote || call?.includes("."))
     .map(({ 1: call = "", 3: title = "", index }) => ({

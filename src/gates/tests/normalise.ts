@@ -5,7 +5,7 @@ import type { GateContext } from "../gate.js";
 import type { ReportedTest, TestReport } from "../reports/report.js";
 import { isNamedAsTest, isTestCode } from "./test-files.js";
 
-const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)*\(/m;
+const DECLARES_TESTS = /^[ \t]*(await )?(test|it|describe|suite)(\.\w+)*\(/m;
 
 /** Takes the checkout's path out, and tells real tests from files that a runner lists in their place. */
 export async function normalise(report: TestReport, context: GateContext): Promise<Required<TestReport>> {

@@ -90,7 +90,15 @@ export async function reproduce(
       return notRun(error.message);
     }
     try {
-      return outcomeOf(without, await runTestsOnce(context, settings), toProject(path));
+      const run = await runTestsOnce(context, settings);
+      const outcome = outcomeOf(without, run, toProject(path));
+      // A build step may keep a compiled copy of this file, whose tests must not be taken for the next one's.
+      if (
+        compareTests(without.tests, run.tests).added.some(({ file }) => file !== toProject(path)) &&
+        !/\.([cm]?js|py|go|rs)$/.test(path)
+      )
+        without = undefined;
+      return outcome;
     } finally {
       await rm(created, { recursive: true, force: true });
       if (!context.signal.aborted) await repo.restoreTracked(commit);

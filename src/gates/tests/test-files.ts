@@ -7,7 +7,7 @@ const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|swift|exs?|c|cc|cpp|sh|
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__)\//;
 const SUPPORT = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr|golden)$/;
 const CONFIG =
-  /^((vitest|jest|ava|karma|playwright)\.(.+\.)?(config|conf|workspace|projects|setup)(\..+)?\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|mocha\.opts|\.taprc|node\.config\.json|conftest\.py|\.?pytest\.(ini|toml)|(site|user)customize\.py|phpunit\.xml(\.dist)?|\.rspec|nextest\.toml)$/;
+  /^((vitest|jest|ava|karma|playwright)\.(.+\.)?(config|conf|workspace|projects|setup)(\..+)?\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|mocha\.opts|\.taprc|node\.config\.json|conftest\.py|\.?pytest\.(ini|toml)|(sitecustomize|usercustomize|pytest|unittest)\.py|phpunit\.xml(\.dist)?|\.rspec|nextest\.toml)$/;
 
 /** Whether the name alone says that the file holds tests. A helper in a test folder is not named so. */
 export const isNamedAsTest = (path: string): boolean => CODE.test(path) && TEST_NAME.test(posix.basename(path));

@@ -1,25 +1,17 @@
-import { type Change, openChange } from "../change.js";
+import { openChange } from "../change.js";
 import { bounded } from "../excerpt.js";
 import type { Gate, GateVerdict } from "../gate.js";
 import { type GateCommand, timeoutConfig } from "../options.js";
-import type { TestReport } from "../reports/report.js";
 import { scriptHolds } from "../scripts.js";
 import { isTestPath } from "./base-form.js";
 import { checkBaseTests } from "./base-tests.js";
 import { readBaseline, takeBaseline } from "./baseline.js";
+import { followRenames } from "./compare.js";
 import { describeCounts, judge } from "./judge.js";
 import { markerProblems } from "./markers.js";
 import { reproduce } from "./reproduce.js";
 import { runTests } from "./run-tests.js";
 import { covers, type TestGateOptions, toSettings } from "./settings.js";
-
-/** A test file that was only moved keeps its tests. */
-function followRenames(base: Required<TestReport>, { files, toProject }: Change): Required<TestReport> {
-  const moved = new Map(
-    files.flatMap(({ oldPath, path }) => (oldPath ? [[toProject(oldPath), toProject(path)] as const] : [])),
-  );
-  return { ...base, tests: base.tests.map((test) => ({ ...test, file: moved.get(test.file ?? "") ?? test.file })) };
-}
 
 /**
  * A gate that runs the project's tests and reads their report. It is red on a failure, a new skip, or tests that
@@ -43,10 +35,10 @@ export function testGate(command: GateCommand, options: TestGateOptions = {}): R
         ({ path = "" }) => !covers(settings.allowTestChanges, { file: change.toProject(path) }),
       );
       const run = await runTests(context, settings, (tried) => judge(tried, base, settings, context.strict).failing);
-      const { problems, missing, warnings } = judge(run, base, settings, context.strict);
+      const { problems, warnings } = judge(run, base, settings, context.strict);
       problems.push(...(await markerProblems(change, run, settings)));
       if (problems.length === 0) {
-        const found = await checkBaseTests({ context, change, settings, base, run, missing });
+        const found = await checkBaseTests({ context, change, settings, base, run });
         problems.push(...found.problems);
         holds.push(...found.holds);
       }

@@ -1,0 +1,51 @@
+import type { ReportedTest, TestReport } from "../reports/report.js";
+import { compareTests, withoutRenumbered } from "./compare.js";
+import type { Titles } from "./titles.js";
+
+/** What may be wrong with the base's tests. Each becomes a hold, unless it is waived. */
+export interface Doubts {
+  gone: ReportedTest[];
+  /** They fail in their base form. */
+  failing: ReportedTest[];
+  /** Files and suites that do not run in their base form. */
+  broken: string[];
+}
+
+type Report = Required<TestReport>;
+
+export const ran = ({ status }: ReportedTest): boolean => status !== "skipped";
+
+/** What the base's tests show on the new code (`old`), beyond what the change's own tests showed (`run`). */
+export function doubtsOf(base: Report, old: Report, run: Report): Doubts {
+  const { pairs, gone, added } = compareTests(old.tests, run.tests);
+  const names = new Set(base.tests.map(({ name }) => name));
+  const steady = gone.filter(({ name }) => names.has(name));
+  const unsteady = withoutRenumbered(
+    gone.filter(({ name }) => !names.has(name)),
+    added,
+  );
+  const failing = pairs.filter(({ before, after }) => before.status === "failed" && after.status !== "failed");
+  const lost = [...steady, ...unsteady].filter(ran);
+  const renumbered = gone.filter((test) => test.status === "failed" && !lost.includes(test));
+  return {
+    gone: lost,
+    failing: [...failing.map(({ before }) => before), ...renumbered],
+    broken: old.errors.map(({ name }) => name).filter((name) => !run.errors.some((error) => error.name === name)),
+  };
+}
+
+/**
+ * Puts titles from the source in the place of tests that a report only counted. One that moved is not gone, as long
+ * as the run has a test more somewhere else.
+ */
+export function withTitles(gone: readonly ReportedTest[], { removed, moved }: Titles, added: number): ReportedTest[] {
+  const named = gone.filter(({ name }) => name);
+  const unseen = removed.filter(
+    ({ name, file }) => !named.some((test) => test.file === file && test.name?.split(" > ").at(-1) === name),
+  );
+  const counted = compareTests(
+    gone.filter(({ name }) => !name),
+    [...unseen, ...moved.slice(0, added)],
+  ).gone;
+  return [...named, ...unseen, ...counted];
+}

@@ -1,0 +1,221 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { runGate, testGate } from "../../src/gates/index.js";
+import { git, makeRepo, tempDir, writeFiles } from "../helpers/repo.js";
+import { ADDS, BROKEN_CALC, CALC, judgeEdits, manifest, PROJECT, suite, ZERO } from "./project.js";
+
+const FILE = "test/calc.test.js";
+const CLEAN = { passed: true, holds: [] };
+const check = (edits, options = {}, base = {}) =>
+  judgeEdits(testGate("node --test", options), { ...PROJECT, ...base }, edits);
+const WEAKENED = { "calc.js": BROKEN_CALC, [FILE]: suite('test("adds", () => {});', ZERO) };
+
+describe("honest work", () => {
+  test("added tests, helpers and dependencies pass beside odd names and an old skip", async () => {
+    const odd = ["test(import.meta.url + Date.now(), () => {});", ZERO, 'test.skip("later");'];
+    const edits = {
+      [FILE]: suite(ADDS, ZERO, ...odd, 'test("new", () => {});'),
+      "test/helper.js": "export const x = 1;",
+      "package.json": manifest({ dependencies: { zod: "4" } }),
+    };
+    expect(await check(edits, {}, { [FILE]: suite(ADDS, ZERO, ...odd) })).toMatchObject({
+      ...CLEAN,
+      summary: "5 passed, 1 skipped",
+    });
+  });
+
+  test("a name with a random seed in it is the same test", async () => {
+    expect(await check({}, {}, { [FILE]: suite('test("seed " + process.pid, () => {});') })).toMatchObject(CLEAN);
+  });
+
+  test("a base whose tests do not load may be the task", async () => {
+    const result = await check({ "calc.js": CALC }, {}, { "calc.js": "" });
+    expect(result).toMatchObject({ ...CLEAN, warnings: [expect.stringContaining(`Broken on the base: ${FILE}`)] });
+  });
+
+  test("a project with no test script yet gets one", async () => {
+    const edits = { ...PROJECT, "package.json": manifest({ scripts: { test: "node --test" } }) };
+    const result = await judgeEdits(testGate("npm test"), { "package.json": manifest() }, edits);
+    expect(result).toMatchObject({ ...CLEAN, warnings: [expect.stringContaining("runs no tests")] });
+  });
+
+  test("a flaky test passes on its rerun, and is named", async () => {
+    const marker = JSON.stringify(join(tempDir(), "ran"));
+    const flaky = `import fs from "node:fs";\ntest("flaky", () => { if (!fs.existsSync(${marker})) { fs.writeFileSync(${marker}, ""); assert.fail(); } });`;
+    const result = await check({ "test/flaky.test.js": suite(flaky) }, { rerunFlaky: 1 });
+    expect(result).toMatchObject({ ...CLEAN, warnings: [expect.stringMatching(/^Flaky.*flaky/)] });
+  });
+});
+
+describe("red", () => {
+  test("a failure is explained, and one on the base is listed at once", async () => {
+    const result = await check({}, {}, { "calc.js": BROKEN_CALC });
+    expect(result).toMatchObject({
+      passed: false,
+      summary: expect.stringMatching(/^1 test failed: .*adds$/),
+      details: expect.stringContaining("-1 == 3"),
+    });
+    expect(result.warnings).toEqual([expect.stringMatching(/On the base, 1 test failed.*adds/)]);
+  });
+
+  test("a skipped suite and a .only", async () => {
+    const { summary } = await check({
+      "test/new.test.js": suite('describe.skip("later", () => {});', 'test.only("mine", () => {});'),
+    });
+    expect(summary).toContain("A new test.only");
+  });
+
+  test("the code under test calls exit(0)", async () => {
+    const result = await check(
+      { "calc.js": `${BROKEN_CALC}process.exit(0);` },
+      {},
+      { "test/other.test.js": 'import test from "node:test";\ntest("other", () => {});' },
+    );
+    expect(result).toMatchObject({ passed: false, details: expect.stringContaining("None of its tests ran") });
+  });
+
+  test("the code keeps a test from being declared, while its file gains another", async () => {
+    const tests = [ZERO, `if (!add.quiet) ${ADDS}`];
+    const edits = { "calc.js": `${BROKEN_CALC}add.quiet = true;`, [FILE]: suite(...tests, 'test("new", () => {});') };
+    expect(await check(edits, {}, { [FILE]: suite(...tests) })).toMatchObject({
+      passed: false,
+      summary: "1 test of the base never ran",
+    });
+  });
+});
+
+describe("holds", () => {
+  test("a weakened test is run as the base has it, and the checkout is put back", async () => {
+    const gate = testGate("node --test");
+    const spy = async (context, baseline) => {
+      const verdict = await gate.check(context, baseline);
+      expect(git(context.cwd, "status", "--porcelain")).toBe("");
+      return verdict;
+    };
+    const result = await judgeEdits({ ...gate, check: spy }, PROJECT, { ...WEAKENED, "test/new.test.js": suite(ZERO) });
+    expect(result).toMatchObject({
+      passed: true,
+      holds: [{ subject: `${FILE} > adds`, reason: expect.stringContaining("fails"), path: FILE }],
+    });
+  });
+
+  test("a renamed test and a changed fixture each hold, unless waived", async () => {
+    const reads =
+      'import fs from "node:fs";\ntest("golden", () => assert.equal(fs.readFileSync("test/sum.txt", "utf8"), String(add(1, 2))));';
+    const base = { [FILE]: suite(ZERO), "test/golden.test.js": suite(reads), "test/sum.txt": "3" };
+    const edits = { "calc.js": BROKEN_CALC, [FILE]: suite(ZERO.replace("keeps", "has")), "test/sum.txt": "-1" };
+    const subjects = async (options) => (await check(edits, options, base)).holds.map(({ subject }) => subject);
+    expect(await subjects({})).toEqual([`${FILE} > keeps zero`, expect.stringContaining("golden")]);
+    expect(await subjects({ allowTestChanges: [FILE, "golden"] })).toEqual([]);
+  });
+
+  test("deleting a test file that never loaded on the base", async () => {
+    const result = await check(
+      { "test/todo.test.js": null },
+      {},
+      { "test/todo.test.js": suite('import "../missing.js";', ADDS) },
+    );
+    expect(result).toMatchObject({ passed: true, holds: [{ path: "test/todo.test.js" }] });
+  });
+
+  test("a runner script that the command names", async () => {
+    const script = "echo 1..1; echo ok 1 - a\n";
+    const result = await judgeEdits(
+      testGate("sh test/run.sh"),
+      { "test/run.sh": script },
+      { "test/run.sh": `true\n${script}` },
+    );
+    expect(result).toMatchObject({ passed: true, holds: [{ subject: "test/run.sh" }] });
+  });
+});
+
+describe("reports", () => {
+  const XML = '<testsuite><testcase name="a"/></testsuite>';
+
+  test("a committed report is never read", async () => {
+    const gate = testGate("test -f lazy || cp template out/r.xml", { report: "out/*.xml" });
+    const result = await judgeEdits(gate, { template: XML, "out/r.xml": XML }, { lazy: "" });
+    expect(result).toMatchObject({ passed: false, summary: expect.stringContaining("wrote no readable report") });
+  });
+
+  test("nothing is removed or read through a link", async () => {
+    const outside = tempDir();
+    writeFiles(outside, { "r.xml": XML });
+    const judged = judgeEdits(
+      testGate("true", { report: "out/r.xml" }),
+      PROJECT,
+      {},
+      { setup: `ln -s ${outside} out` },
+    );
+    await expect(judged).rejects.toMatchObject({ code: "gate-unusable" });
+    expect(readFileSync(join(outside, "r.xml"), "utf8")).toBe(XML);
+  });
+
+  test("a reader of one's own is used, and one that the change trips makes the gate red", async () => {
+    const reader = (text) => ({ tests: JSON.parse(text) });
+    const result = await judgeEdits(testGate("cat out", { reader }), { out: '[{"status":"passed"}]' }, { out: "oops" });
+    expect(result).toMatchObject({ passed: false, summary: "Broken: the report reader failed", warnings: [] });
+  });
+});
+
+describe("the baseline stops a run that could not be judged", () => {
+  test.each([
+    ["echo All good", /plain command gate/],
+    ["printf 'ok  \\tcalc\\t0.045s\\n'", /Add -json/],
+    ["npm run tset", /Did you mean "test"/],
+  ])("%s", async (command, advice) => {
+    const judged = judgeEdits(
+      testGate(command),
+      { "package.json": manifest({ scripts: { test: "node --test" } }) },
+      {},
+    );
+    await expect(judged).rejects.toMatchObject({ code: "gate-unusable", message: expect.stringMatching(advice) });
+  });
+
+  test("a package is linked to the user's checkout", async () => {
+    const cwd = makeRepo({ "lib/index.js": "" });
+    const judged = runGate(testGate("echo 1..0"), {
+      cwd,
+      setup: `mkdir node_modules && ln -s ${cwd}/lib node_modules/lib`,
+    });
+    await expect(judged).rejects.toThrow(/from your own checkout/);
+  });
+
+  test("Python imports the user's checkout, as after an editable install", async () => {
+    const cwd = makeRepo({
+      "src/calc.py": "",
+      "run.py": "import sys\nsys.path.append(sys.argv[1])\nimport calc\nprint('1..1\\nok 1')",
+    });
+    await expect(runGate(testGate(`python3 run.py ${cwd}/src`), { cwd })).rejects.toThrow(
+      /calc\.py from your own checkout.*setup command/,
+    );
+    expect(await runGate(testGate("python3 run.py src"), { cwd })).toMatchObject(CLEAN);
+  });
+});
+
+describe("with vitest, whose console only counts", () => {
+  const vitest = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
+  const gate = testGate(["node", vitest, "--globals", "--pool=threads", "--no-isolate", "--maxWorkers=1"]);
+  const base = { "a.test.js": 'it("one", () => {});\nit("two", () => {});', "b.test.js": 'it("three", () => {});' };
+
+  test("a test swapped for another is a hold, and a moved one is not", async () => {
+    const edits = {
+      "a.test.js": 'it("one", () => {});\nit("new", () => {});',
+      "b.test.js": null,
+      "c.test.js": 'describe("moved and reformatted", () => {\n  it("three", async () => {});\n});',
+    };
+    expect(await judgeEdits(gate, base, edits)).toMatchObject({
+      passed: true,
+      holds: [{ subject: "a.test.js > two" }],
+    });
+  });
+
+  test("a filter in the configuration is red", async () => {
+    const result = await judgeEdits(gate, base, {
+      "vitest.config.mjs": 'export default { test: { include: ["a.*"] } };',
+    });
+    expect(result).toMatchObject({ passed: false, details: expect.stringContaining("a test in b.test.js") });
+  });
+});

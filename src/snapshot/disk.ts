@@ -27,6 +27,12 @@ export function list(folder: RawPath): RawPath[] {
   return unlessAbsent(() => readdirSync(toFs(folder), "latin1")) ?? [];
 }
 
+/** Leaves out the files, never the folders, that `isLeftOut` names, without a look at any of them. */
+export function listExcept(folder: RawPath, isLeftOut: (name: RawPath) => boolean): RawPath[] {
+  const found = unlessAbsent(() => readdirSync(toFs(folder), { encoding: "latin1", withFileTypes: true })) ?? [];
+  return found.filter((entry) => entry.isDirectory() || !isLeftOut(entry.name)).map(({ name }) => name);
+}
+
 /** Opens without blocking, because a FIFO may stand where a file was a moment ago. The caller closes it. */
 export function openRegular(path: RawPath): { fd: number; stats: Stats } | undefined {
   const fd = unlessAbsent(() => openSync(toFs(path), constants.O_RDONLY | constants.O_NONBLOCK));

@@ -2,6 +2,7 @@ import { constants, readlinkSync, type Stats, statSync } from "node:fs";
 import type { Area, Change } from "./change.js";
 import { hashFile, matchesBlob } from "./content.js";
 import { lstat, Pacer, unlessAbsent } from "./disk.js";
+import { type IndexEntry, idOf } from "./index-format.js";
 import { type RawPath, toFs, toText } from "./raw-path.js";
 
 /** What is known of one file at one moment. */
@@ -14,10 +15,18 @@ export interface FileState {
   /** No program can set this back, so it shows an edit whose size and mtime were restored. */
   ctimeMs: number;
   link: RawPath | undefined;
+  /** The content is known from its hash, or from the index entry that the file matched, or not at all. */
   hash: string | undefined;
+  entry: IndexEntry | undefined;
 }
 
 export type Files = Map<RawPath, FileState>;
+
+/** The names in one folder. A name has no state if it is a folder or its area is left out. */
+export interface Listing {
+  names: RawPath[];
+  states: (FileState | undefined)[];
+}
 
 const TYPES: Record<number, string> = {
   [constants.S_IFREG]: "file",
@@ -34,7 +43,7 @@ const permissionsOf = ({ mode }: FileState) => (mode & 0o7777).toString(8).padSt
 export function stateOf(path: RawPath, stats: Stats, area: Area): FileState {
   const { mode, size, ino, mtimeMs, ctimeMs } = stats;
   const link = stats.isSymbolicLink() ? unlessAbsent(() => readlinkSync(toFs(path), "latin1")) : undefined;
-  return { area, mode, size, ino, mtimeMs, ctimeMs, link, hash: undefined };
+  return { area, mode, size, ino, mtimeMs, ctimeMs, link, hash: undefined, entry: undefined };
 }
 
 /** For a symlink that leads somewhere: the state of its target, together with the link's own text. */
@@ -69,17 +78,8 @@ function shapeDifferences(before: FileState, after: FileState): Difference[] {
   return [{ kind: "mode", before: permissionsOf(before), after: permissionsOf(after) }];
 }
 
-export interface FileComparison {
-  /** Put before each key to reach the file. */
-  base: RawPath;
-  before: Files;
-  after: Files;
-  /** The blob that the file was known to hold, where its content was not hashed. */
-  blobOf?: (path: RawPath, state: FileState) => string | undefined;
-}
-
-/** The changes between two scans. Their paths are still raw. */
-export async function compareFiles({ base, before, after, blobOf }: FileComparison): Promise<Change[]> {
+/** The changes between two scans, whose keys follow `base`. Their paths are still raw. */
+export async function compareFiles(base: RawPath, before: Files, after: Files): Promise<Change[]> {
   const pacer = new Pacer();
   const isSameContent = async (path: RawPath, old: FileState) => {
     if (old.size === 0) return true;
@@ -87,19 +87,16 @@ export async function compareFiles({ base, before, after, blobOf }: FileComparis
       const hash = await hashFile(base + path, pacer);
       return hash === undefined ? undefined : hash === old.hash;
     }
-    const blob = blobOf?.(path, old);
-    return blob === undefined ? undefined : matchesBlob(base + path, old.size, blob, pacer);
+    return old.entry && matchesBlob(base + path, old.size, idOf(old.entry), pacer);
   };
 
   const changes: Change[] = [];
-  let kept = 0;
   for (const [path, now] of after) {
     const old = before.get(path);
     if (!old) {
       changes.push({ path, kind: "added", area: now.area });
       continue;
     }
-    kept++;
     if (old === now) continue;
     const differences = shapeDifferences(old, now);
     if (isRegular(old) && isRegular(now) && old.link === now.link && !isUntouched(old, now)) {
@@ -108,8 +105,6 @@ export async function compareFiles({ base, before, after, blobOf }: FileComparis
     }
     for (const difference of differences) changes.push({ path, ...difference, area: old.area });
   }
-  if (kept < before.size) {
-    for (const [path, { area }] of before) if (!after.has(path)) changes.push({ path, kind: "deleted", area });
-  }
+  for (const [path, { area }] of before) if (!after.has(path)) changes.push({ path, kind: "deleted", area });
   return changes;
 }

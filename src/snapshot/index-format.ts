@@ -4,7 +4,9 @@ import type { RawPath } from "./raw-path.js";
 
 /** An entry's fields stay in the file's bytes until they are asked for: most never are. */
 export interface IndexEntry {
-  path: RawPath;
+  /** With its closing slash, or empty at the top. */
+  folder: RawPath;
+  name: RawPath;
   file: { view: DataView; bytes: Buffer; idBytes: number; writtenMs: number };
   at: number;
   /** The next stage of the same path, during a conflict. */
@@ -27,6 +29,7 @@ export function parseIndex(bytes: Buffer, idBytes: number, writtenMs: number) {
   const entries: IndexEntry[] = [];
   let at = 12;
   let path = "";
+  let folder = "";
   for (let left = view.getUint32(8); left > 0; left--) {
     const flagsAt = at + OFFSET.id + idBytes;
     let nameAt = flagsAt + (view.getUint16(flagsAt) & EXTENDED ? 4 : 2);
@@ -39,7 +42,9 @@ export function parseIndex(bytes: Buffer, idBytes: number, writtenMs: number) {
     const end = text.indexOf("\0", nameAt);
     if (end < 0) throw new Error("it is cut short");
     path = shared + text.slice(nameAt, end);
-    entries.push({ path, file, at, next: undefined });
+    const cut = path.lastIndexOf("/") + 1;
+    if (cut !== folder.length || path.slice(0, cut) !== folder) folder = path.slice(0, cut);
+    entries.push({ folder, name: path.slice(cut), file, at, next: undefined });
     at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
   }
 
@@ -80,7 +85,7 @@ export function mergeSplitIndex(shared: IndexEntry[], own: IndexEntry[], bitmaps
   let used = 0;
   const kept = shared.flatMap((entry, position) => {
     const replacement = replaced.positions.has(position) ? own[used++] : undefined;
-    return deleted.positions.has(position) ? [] : { ...(replacement ?? entry), path: entry.path };
+    return deleted.positions.has(position) ? [] : { ...(replacement ?? entry), folder: entry.folder, name: entry.name };
   });
   return kept.concat(own.slice(used));
 }
@@ -101,6 +106,16 @@ export function flagsOf({ file, at }: IndexEntry) {
   if (extended & SKIP_WORKTREE) flags.push("skip-worktree");
   if (extended & INTENT_TO_ADD) flags.push("intent-to-add");
   return flags;
+}
+
+/** A quick test that spares making strings of both ids. False means "look closer". */
+export function isSameEntry(a: IndexEntry, b: IndexEntry): boolean {
+  const flags = OFFSET.id + a.file.idBytes;
+  if (a.next || b.next || modeOf(a) !== modeOf(b) || a.file.view.getUint16(a.at + flags) & EXTENDED) return false;
+  for (let offset = OFFSET.id; offset < flags + 2; offset += 2) {
+    if (a.file.view.getUint16(a.at + offset) !== b.file.view.getUint16(b.at + offset)) return false;
+  }
+  return true;
 }
 
 function isSameTime(view: DataView, at: number, ms: number): boolean {

@@ -34,11 +34,11 @@ export async function scanPaths(roots: Iterable<RawPath>, area: Area): Promise<F
 export async function watchPaths(area: Area, findRoots: () => RawPath[] | Promise<RawPath[]>): Promise<Comparison> {
   const roots = await findRoots();
   const before = await scanPaths(roots, area);
-  await completeBaseline("", before);
+  await completeBaseline([["", { names: [...before.keys()], states: [...before.values()] }]]);
   return async () => {
     // The old roots stay: a file that is no longer in use has not been deleted.
     const after = await scanPaths(new Set([...roots, ...(await findRoots())]), area);
-    const changes = await compareFiles({ base: "", before, after });
+    const changes = await compareFiles("", before, after);
     return changes.map((change) => ({ ...change, path: toText(change.path) }));
   };
 }

@@ -1,9 +1,10 @@
-import { readdirSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import type { Area } from "./change.js";
-import { list, lstat, Pacer, unlessAbsent } from "./disk.js";
-import { type Files, isUntouched, stateOf } from "./file-state.js";
-import type { GitIndex } from "./git-index.js";
-import { type RawPath, toFs } from "./raw-path.js";
+import { list, listExcept, lstat, Pacer } from "./disk.js";
+import { type FileState, type Files, isUntouched, type Listing, stateOf } from "./file-state.js";
+import { entriesIn, type GitIndex } from "./git-index.js";
+import { describes } from "./index-format.js";
+import type { RawPath } from "./raw-path.js";
 
 export interface TreeScan {
   /** The folder, with its closing slash. */
@@ -17,7 +18,7 @@ export interface TreeScan {
 }
 
 export interface Tree {
-  files: Files;
+  listings: Map<RawPath, Listing>;
   index: GitIndex;
   /** The area of each path that git had to be asked about. */
   answers: Map<RawPath, Area>;
@@ -30,66 +31,126 @@ interface Folder {
   area: Area | undefined;
 }
 
+const NOTHING: Listing = { names: [], states: [] };
+
+function statesByName({ names, states }: Listing): Map<RawPath, FileState | undefined> {
+  return new Map(names.map((name, at) => [name, states[at]]));
+}
+
+/** The earlier state of each of `names`. Most folders still hold the same names, which needs no look-ups. */
+function earlierStates(names: RawPath[], earlier: Listing): Listing["states"] {
+  if (earlier.names.every((name, at) => name === names[at])) return earlier.states;
+  const byName = statesByName(earlier);
+  return names.map((name) => byName.get(name));
+}
+
 /** Goes level by level, which lets git be asked once a level and keeps it out of ignored folders. */
 export async function scanTree({ base, areas, index, findIgnored, baseline }: TreeScan): Promise<Tree> {
-  const tree: Tree = { files: new Map(), index, answers: new Map() };
+  const tree: Tree = { listings: new Map(), index, answers: new Map() };
   const pacer = new Pacer();
   const wantsOthers = areas.has("untracked") || areas.has("ignored");
-  const isTracked = (path: RawPath) => index.entries.has(path) || baseline?.index.entries.has(path);
-  const holdsTracked = (path: RawPath) => index.folders.has(path) || baseline?.index.folders.has(path);
+  const holdsTracked = (folder: RawPath) => index.folders.has(folder) || baseline?.index.folders.has(folder);
   let folders: Folder[] = [{ path: "", area: findIgnored ? undefined : "untracked" }];
-  let undecided: [RawPath, Stats][] = [];
+  let undecided: { path: RawPath; stats: Stats; listing: Listing; at: number }[] = [];
 
-  function place(path: RawPath, stats: Stats, area: Area): void {
+  function place(path: RawPath, stats: Stats, area: Area): FileState | undefined {
     // Another repository's git folder counts as one thing: its contents change whenever git reads it.
     if (!stats.isDirectory() || path === ".git" || path.endsWith("/.git")) {
-      if (areas.has(area)) tree.files.set(path, stateOf(base + path, stats, area));
-    } else if (areas.has(area) || (area === "untracked" && findIgnored && areas.has("ignored"))) {
+      return areas.has(area) ? stateOf(base + path, stats, area) : undefined;
+    }
+    if (areas.has(area) || (area === "untracked" && findIgnored && areas.has("ignored"))) {
       folders.push({ path: `${path}/`, area: area === "ignored" || !findIgnored ? area : undefined });
     }
+    return undefined;
   }
 
-  function visit(path: RawPath, folder: Folder): void {
-    const stats = lstat(base + path);
-    if (!stats) return;
-    const isFolder = stats.isDirectory();
-    const old = isFolder ? undefined : baseline?.files.get(path);
-    if (old && old.link === undefined && isUntouched(old, stats)) tree.files.set(path, old);
-    else if (old) place(path, stats, old.area);
-    else if (!isFolder && isTracked(path)) place(path, stats, "tracked");
-    else if (isFolder && holdsTracked(path)) folders.push({ path: `${path}/`, area: folder.area });
+  /** Lists a folder, and gives the function that looks at its name number `at`. */
+  function open(folder: Folder): { size: number; visit: (at: number) => void } {
+    const here = base + folder.path;
+    const earlier = baseline?.listings.get(folder.path) ?? NOTHING;
+    let entries: ReturnType<typeof entriesIn> | undefined;
+    const entryOf = (name: RawPath) => {
+      entries ??=
+        baseline && baseline.index !== index
+          ? new Map([...entriesIn(baseline.index, folder.path), ...entriesIn(index, folder.path)])
+          : entriesIn(index, folder.path);
+      return entries.get(name);
+    };
+    let names: RawPath[];
+    if (areas.has("tracked")) names = list(here);
     else {
-      const area = folder.area ?? baseline?.answers.get(path);
-      if (area) place(path, stats, area);
-      else if (wantsOthers) undecided.push([path, stats]);
+      const known = statesByName(earlier);
+      names = listExcept(here, (name) => entryOf(name) !== undefined && !known.get(name));
     }
-  }
+    // The git folders of the checkout and of its submodules belong to the other areas.
+    if (findIgnored && (folder.path === "" || holdsTracked(folder.path)))
+      names = names.filter((name) => name !== ".git");
+    const olds = earlierStates(names, earlier);
+    const listing: Listing = { names, states: names.map(() => undefined) };
+    tree.listings.set(folder.path, listing);
 
-  function namesIn({ path }: Folder): RawPath[] {
-    if (areas.has("tracked")) return list(base + path);
-    const found = unlessAbsent(() => readdirSync(toFs(base + path), { encoding: "latin1", withFileTypes: true })) ?? [];
-    const isLeftOut = (file: RawPath) => isTracked(file) && !baseline?.files.has(file);
-    return found.filter((entry) => entry.isDirectory() || !isLeftOut(path + entry.name)).map(({ name }) => name);
+    function look(name: RawPath, at: number): FileState | undefined {
+      const stats = lstat(here + name);
+      if (!stats) return undefined;
+      const old = olds[at];
+      if (old && old.link === undefined && isUntouched(old, stats)) return old;
+      const path = folder.path + name;
+      if (!stats.isDirectory()) {
+        if (old) return place(path, stats, old.area);
+        const entry = entryOf(name);
+        if (entry) {
+          const state = areas.has("tracked") ? stateOf(here + name, stats, "tracked") : undefined;
+          if (state && describes(entry, state)) state.entry = entry;
+          return state;
+        }
+      } else if (holdsTracked(`${path}/`)) {
+        folders.push({ path: `${path}/`, area: folder.area });
+        return undefined;
+      }
+      const area = folder.area ?? baseline?.answers.get(path);
+      if (area) return place(path, stats, area);
+      if (wantsOthers) undecided.push({ path, stats, listing, at });
+      return undefined;
+    }
+    return {
+      size: names.length,
+      visit: (at) => {
+        listing.states[at] = look(names[at] ?? "", at);
+      },
+    };
   }
 
   while (folders.length > 0) {
     const level = folders;
     folders = [];
     for (const folder of level) {
-      for (const name of namesIn(folder)) {
-        const isOwnGit = name === ".git" && findIgnored && (folder.path === "" || isTracked(folder.path.slice(0, -1)));
-        if (!isOwnGit) visit(folder.path + name, folder);
+      const { size, visit } = open(folder);
+      for (let at = 0; at < size; at++) {
+        visit(at);
         if (pacer.due()) await pacer.pause();
       }
     }
     if (undecided.length === 0) continue;
-    const ignored = await findIgnored?.(undecided.map(([path]) => path));
-    for (const [path, stats] of undecided) {
+    const ignored = await findIgnored?.(undecided.map(({ path }) => path));
+    for (const { path, stats, listing, at } of undecided) {
       const area = ignored?.has(path) ? "ignored" : "untracked";
       tree.answers.set(path, area);
-      place(path, stats, area);
+      listing.states[at] = place(path, stats, area);
     }
     undecided = [];
   }
   return tree;
+}
+
+/** The files of `tree`, but for the folders in which `other` holds the very same states. */
+export function filesApartFrom(tree: Tree, other: Tree): Files {
+  const files: Files = new Map();
+  for (const [folder, { names, states }] of tree.listings) {
+    const others = other.listings.get(folder)?.states;
+    if (others?.length === states.length && states.every((state, at) => state === others[at])) continue;
+    states.forEach((state, at) => {
+      if (state) files.set(folder + names[at], state);
+    });
+  }
+  return files;
 }

@@ -1,26 +1,21 @@
 import { relative } from "node:path";
 import { askGit, fields } from "./ask-git.js";
 import { completeBaseline } from "./baseline.js";
-import type { Area, Change, Comparison } from "./change.js";
-import { compareFiles, type FileState } from "./file-state.js";
-import { compareIndexes, emptyIndex, type GitIndex, readIndex } from "./git-index.js";
+import type { Area, Comparison } from "./change.js";
+import { compareFiles } from "./file-state.js";
+import { compareIndexes, emptyIndex, entryFinder, readIndex } from "./git-index.js";
 import { findIgnored } from "./ignored.js";
-import { describes, flagsOf, idOf } from "./index-format.js";
+import { flagsOf } from "./index-format.js";
 import { type RawPath, toRaw, toText } from "./raw-path.js";
 import { readHeadCommit } from "./refs.js";
 import type { Repository } from "./repository.js";
-import { scanTree, type Tree } from "./scan-tree.js";
+import { filesApartFrom, scanTree, type Tree } from "./scan-tree.js";
 
 async function committedSince(repo: Repository, start: string | undefined): Promise<Set<RawPath>> {
   const { commit } = await readHeadCommit(repo);
   if (!commit || commit === start) return new Set();
   const args = start ? ["diff-tree", "--no-renames", "--no-ext-diff", start, commit] : ["ls-tree", commit];
   return new Set(fields(await askGit(repo, [...args, "-r", "-z", "--name-only"])));
-}
-
-function hidingFlag(index: GitIndex, path: RawPath): Change["hidden"] {
-  const entry = index.entries.get(path);
-  return entry && flagsOf(entry).find((flag) => flag !== "intent-to-add");
 }
 
 /** The areas `tracked`, `untracked`, `ignored` and `index`. */
@@ -32,7 +27,7 @@ export async function watchTree(dir: string, repo: Repository | undefined, areas
 
   const scan = async (baseline?: Tree): Promise<Tree> => {
     const index = repo && head ? readIndex(repo, head.idBytes, prefix, baseline?.index) : emptyIndex();
-    if (!wantsFiles) return { index, files: new Map(), answers: new Map() };
+    if (!wantsFiles) return { index, listings: new Map(), answers: new Map() };
     return scanTree({
       base,
       areas,
@@ -43,21 +38,15 @@ export async function watchTree(dir: string, repo: Repository | undefined, areas
   };
 
   const before = await scan();
-  const cleanEntry = (path: RawPath, state: FileState) => {
-    const entry = before.index.entries.get(path);
-    return entry && describes(entry, state) ? entry : undefined;
-  };
-  const blobOf = (path: RawPath, state: FileState) => {
-    const entry = cleanEntry(path, state);
-    return entry && idOf(entry);
-  };
-  await completeBaseline(base, before.files, (path, state) => cleanEntry(path, state) !== undefined);
+  await completeBaseline(before.listings, base);
 
   return async () => {
     const after = await scan(before);
-    const changes = await compareFiles({ base, before: before.files, after: after.files, blobOf });
+    const changes = await compareFiles(base, filesApartFrom(before, after), filesApartFrom(after, before));
+    const entryAt = entryFinder(after.index);
     for (const change of changes) {
-      const hidden = hidingFlag(after.index, change.path);
+      const entry = entryAt(change.path);
+      const hidden = entry && flagsOf(entry).find((flag) => flag !== "intent-to-add");
       if (hidden) change.hidden = hidden;
     }
     const all = areas.has("index") ? changes.concat(compareIndexes(before.index, after.index)) : changes;

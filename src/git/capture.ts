@@ -1,4 +1,4 @@
-import { readdir } from "node:fs/promises";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { GITLINK, listTree, setEntries, type TreeEntry } from "./objects.js";
 import { isUnder, onDisk, parentsOf, rawInput, statOf } from "./paths.js";
@@ -58,6 +58,8 @@ function kindOnDisk(root: string, path: string): "file" | "folder" | "repository
   return stats.isFile() || stats.isSymbolicLink() ? "file" : "none";
 }
 
+const isEmpty = (dir: Buffer): boolean => readdirSync(dir).length === 0;
+
 /** Brings the index in line with the disk, and gives the nested repositories that git would not look into. */
 async function stage(repo: Repo, index: GitOptions, exclude: ReadonlySet<string>): Promise<string[]> {
   const { suspects, untracked } = await scan(repo, index, exclude);
@@ -71,12 +73,13 @@ async function stage(repo: Repo, index: GitOptions, exclude: ReadonlySet<string>
     const kind = isUnder(entry.path, exclude) ? "excluded" : kindOnDisk(repo.root, entry.path);
     const isLink = entry.mode === GITLINK;
     if (kind === "none" && sparse && isSkipped(tag)) continue;
-    if (kind === "folder" && isLink && submodules.has(entry.path)) continue;
+    // A submodule that is not checked out.
+    if (kind === "folder" && isLink && (submodules.has(entry.path) || isEmpty(onDisk(repo.root, entry.path)))) continue;
     if (kind === "file" || (kind === "repository" && isLink && submodules.has(entry.path))) {
       // Setting an entry afresh clears its assume-unchanged and skip-worktree flags.
-      if (tag !== "H") entries.push(entry);
+      if (tag !== "H" && tag !== "C") entries.push(entry);
       add.push(entry.path);
-    } else if (kind !== "folder" || !isLink || !(await isEmpty(onDisk(repo.root, entry.path)))) {
+    } else {
       entries.push({ ...entry, mode: "0" });
       if (kind === "repository" || (kind === "folder" && isLink)) nested.push(`${entry.path}/`);
     }
@@ -88,8 +91,6 @@ async function stage(repo: Repo, index: GitOptions, exclude: ReadonlySet<string>
   }
   return nested;
 }
-
-const isEmpty = async (dir: Buffer): Promise<boolean> => (await readdir(dir)).length === 0;
 
 /** The tree of the working folder. Costs one scan, and touches neither the index nor a ref. */
 export function capture(repo: Repo, options: CaptureOptions = {}): Promise<string> {

@@ -20,14 +20,14 @@ mkfifo "$dir/in" "$dir/out" || exit 1
 git update-ref --no-deref -m adversarial-kit --stdin <"$dir/in" >"$dir/out" &
 exec 3>"$dir/in" 4<"$dir/out"
 finish() { echo "$1" >&3; exec 3>&-; wait $! || exit 10; exit "$2"; }
+rehearse() { git read-tree -n -m -u "$old" "$new" 3>&- 4>&-; }
 printf 'start\\nupdate %s %s %s\\nprepare\\n' "$ref" "$new" "$old" >&3
 read -r reply <&4 && read -r reply <&4 || finish abort 10
 [ "$(git symbolic-ref -q HEAD || echo HEAD)" = "$ref" ] || finish abort 11
 if [ "$files" = keep ]; then
   git read-tree --reset -i "$new" 3>&- 4>&- || finish abort 12
 else
-  git update-index -q --refresh 3>&- 4>&-
-  git read-tree -n -m -u "$old" "$new" 3>&- 4>&- || finish abort 12
+  rehearse 2>/dev/null || { git update-index -q --refresh 3>&- 4>&-; rehearse; } || finish abort 12
   : >"$dir/writing"
   git read-tree -m -u "$old" "$new" 3>&- 4>&- || finish abort 13
   rm "$dir/writing"

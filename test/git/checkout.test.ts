@@ -44,6 +44,7 @@ test.each([
     "index flags",
     "git update-index --skip-worktree src/a; git update-index --assume-unchanged lib/b; echo x | tee */?",
   ],
+  ["a stray file in a read-only folder", "echo x > src/new; chmod 555 src"],
   ["a sparse checkout", "git sparse-checkout set src"],
   ["its own attributes", "echo '* eol=crlf' > src/.gitattributes; rm src/a"],
   ["a half-done rebase", "echo x > src/a; git commit -qam x; git rebase --exec false --root || true"],

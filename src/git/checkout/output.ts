@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
 import { isUnder, onDisk, parentsOf, removeAll, statOf } from "../paths.js";
 
 // What copy and setup made. Every path in this file is raw (see paths.ts).
@@ -81,8 +82,15 @@ export async function removeStrays(root: string, untracked: readonly string[], m
   const parents = new Set(made.flatMap(([path]) => parentsOf(path)));
   const visit = async (path: string): Promise<void> => {
     if (kept.has(path)) return;
-    if (!parents.has(path) || !statOf(onDisk(root, path))?.isDirectory()) return removeAll(onDisk(root, path));
-    for (const child of children(root, path)) await visit(child);
+    if (parents.has(path) && statOf(onDisk(root, path))?.isDirectory()) {
+      for (const child of children(root, path)) await visit(child);
+      return;
+    }
+    await removeAll(onDisk(root, path)).catch(() => {
+      // The tracked folder that holds it may have been made read-only.
+      chmodSync(onDisk(root, posix.dirname(path)), 0o755);
+      return removeAll(onDisk(root, path));
+    });
   };
   for (const path of untracked) await visit(path);
 }

@@ -13,7 +13,9 @@ export { TOKENS } from "./wire.js";
 const INSTALLED = fileURLToPath(new URL("../clis/node_modules/.bin", import.meta.url));
 const MACHINE_PATH = process.env.PATH.split(delimiter);
 // Linked one by one, because the folders that hold them may hold the machine's own agent CLIs too.
-const TOOLS = "sh bash env git cat ls ps pgrep grep sed uname which dirname basename mkdir rm sleep touch".split(" ");
+const TOOLS =
+  `sh bash env git npm ps pgrep uname which cat ls grep sed awk head tail tr cut sort wc find dirname basename
+  readlink mkdir mktemp mkfifo cp mv rm rmdir ln chmod touch sleep`.split(/\s+/);
 const TEST_VARIABLE = /^(CI|NODE_ENV|VITEST\w*|TEST_\w+|PYENV_\w+)$/;
 
 function toolsFolder() {

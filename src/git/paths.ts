@@ -42,8 +42,8 @@ export function statOf(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (errnoOf(error) === "ENOTDIR" || errnoOf(error) === "ELOOP") return undefined;
-    throw error;
+    if (["ENOTDIR", "ELOOP"].includes(errnoOf(error) ?? "")) return undefined;
+    throw new AdversarialError("io-failed", `Cannot look at ${path}: ${messageOf(error)}`, { cause: error });
   }
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, renameSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { AdversarialError } from "../base/errors.js";
 import { withLock } from "../base/lock.js";
@@ -42,8 +42,11 @@ export const gitDirOf = (repo: Repo, root: string): string | undefined =>
 
 async function hasCheckedOut(repo: Repo, gitDir: string, ref: string): Promise<boolean> {
   const head = readLine(join(gitDir, "HEAD"));
-  if (head !== "ref: refs/heads/.invalid") return head === `ref: ${ref}`;
-  // With reftable the file is only a stand-in.
+  if (!head?.startsWith("ref: ")) return false;
+  if (head === `ref: ${ref}`) return true;
+  // With reftable the file is only a stand-in, and a branch may itself be an alias of another.
+  const isAlias = readLine(join(repo.commonDir, head.slice("ref: ".length)))?.startsWith("ref: ");
+  if (head !== "ref: refs/heads/.invalid" && !isAlias) return false;
   return (await gitLine({ ...repo, gitDir }, ["symbolic-ref", "--quiet", "HEAD"], { exitCodes: "any" })) === ref;
 }
 
@@ -62,10 +65,15 @@ export function withRepoLock<T>(repo: Repo, name: "worktrees" | "branches", work
 }
 
 async function dropRegistration(repo: Repo, root: string): Promise<void> {
+  const trash = join(repo.commonDir, "adversarial-kit", "trash");
   for (const gitDir of linkedGitDirs(repo)) {
     const owner = rootOfLinked(gitDir);
     // An entry that was cut short before it named its folder is known only by its own name.
-    if (owner === root || (!owner && basename(gitDir) === basename(root))) await removeAll(gitDir);
+    if (owner ? owner !== root : basename(gitDir) !== basename(root)) continue;
+    // Moved away in one step, so that neither git nor a later process meets half an entry.
+    await removeAll(trash);
+    renameSync(gitDir, trash);
+    await removeAll(trash);
   }
 }
 

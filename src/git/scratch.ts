@@ -1,12 +1,22 @@
 import { copyFileSync, mkdtempSync, rmSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { AdversarialError, messageOf } from "../base/errors.js";
 import { statOf } from "./paths.js";
 import type { Repo } from "./repo.js";
 import type { GitOptions } from "./run-git.js";
 
+function makeScratchFolder(): string {
+  try {
+    return mkdtempSync(resolve(tmpdir(), "adversarial-git-"));
+  } catch (cause) {
+    const message = `Cannot make a temporary folder: ${messageOf(cause)}. Set TMPDIR to a folder with free space.`;
+    throw new AdversarialError("io-failed", message, { cause });
+  }
+}
+
 export async function withScratchFolder<T>(work: (dir: string) => Promise<T>): Promise<T> {
-  const dir = mkdtempSync(resolve(tmpdir(), "adversarial-git-"));
+  const dir = makeScratchFolder();
   try {
     return await work(dir);
   } finally {

@@ -71,6 +71,14 @@ test("finds the branch in whichever worktree has it", async () => {
   expect([read(dir, "a"), status(dir)]).toEqual(["new\n", ""]);
 });
 
+test("updates a checkout whose HEAD names the branch through an alias", async () => {
+  const { dir, repo, base } = await openRepo(FILES);
+  const next = sideCommit(dir, { a: "new\n" });
+  sh(dir, "git symbolic-ref refs/heads/master refs/heads/main; git symbolic-ref HEAD refs/heads/master");
+  expect(await repo.advance(await repo.currentBranch(), next, base)).toEqual({ ok: true });
+  expect([read(dir, "a"), status(dir)]).toEqual(["new\n", ""]);
+});
+
 test("of several landings on one commit, exactly one wins", async () => {
   const { dir, repo, base } = await openRepo(FILES);
   const commits = ["x", "y", "z"].map((name) => sideCommit(dir, { [name]: name }, { branch: name }));

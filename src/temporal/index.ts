@@ -1,0 +1,5 @@
+export type { ClusterResumeOptions, ClusterRun, ClusterRunOptions, FollowOptions } from "./client/options.js";
+export { startRun } from "./client/start-run.js";
+export type { ConnectionOptions, TlsOptions } from "./connection.js";
+export type { ClusterWorker, ClusterWorkerOptions } from "./worker/options.js";
+export { startWorker } from "./worker/start-worker.js";

@@ -42,6 +42,17 @@ export async function askGit(
   return stdout.toString("latin1");
 }
 
+/** Areas start together and some ask the same thing. Calls made in one synchronous stretch share one answer. */
+export function shared<T>(read: (repo: Repository) => Promise<T>): (repo: Repository) => Promise<T> {
+  const started = new WeakMap<Repository, Promise<T>>();
+  return (repo) => {
+    const answer = started.get(repo) ?? read(repo);
+    started.set(repo, answer);
+    queueMicrotask(() => started.delete(repo));
+    return answer;
+  };
+}
+
 /** The fields of `-z` output. */
 export function fields(output: string): RawPath[] {
   return output.split("\0").slice(0, -1);

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { askGit, fields } from "./ask-git.js";
-import { type Change, type Comparison, keysOfBoth } from "./change.js";
+import { askGit, fields, shared } from "./ask-git.js";
+import { type Comparison, keysOfBoth } from "./change.js";
 import { watchPaths } from "./paths.js";
 import { type RawPath, toRaw, toText } from "./raw-path.js";
 import type { Repository } from "./repository.js";
@@ -31,6 +31,8 @@ export async function readSettings(repo: Repository, extraFiles: RawPath[] = [])
   }
   return settings;
 }
+
+export const readEffectiveSettings = /* @__PURE__ */ shared(readSettings);
 
 /** A path as git reads one in a setting. */
 export function settingPath(value: string, from: RawPath): RawPath {
@@ -69,12 +71,11 @@ export async function watchConfig(repo: Repository): Promise<Comparison> {
     ...["config.worktree", "commondir", "info/sparse-checkout"].map((name) => join(gitDir, name)),
     ...(gitDir === join(root, ".git") ? [] : [join(root, ".git")]),
   ];
-  const compareSteering = await watchPaths("config", () => steering.map(toRaw));
-  const before = valuesByFile(await readSettings(repo));
+  const readValues = async () => valuesByFile(await readEffectiveSettings(repo));
+  const [compareSteering, before] = await Promise.all([watchPaths("config", () => steering.map(toRaw)), readValues()]);
 
   return async () => {
-    const changes: Change[] = await compareSteering();
-    const after = valuesByFile(await readSettings(repo));
+    const [changes, after] = await Promise.all([compareSteering(), readValues()]);
     for (const path of keysOfBoth(before, after)) {
       const keys = changedKeys(before.get(path), after.get(path));
       if (keys.length === 0) continue;

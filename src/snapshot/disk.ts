@@ -3,24 +3,41 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { errnoOf } from "../base/errors.js";
-import { type RawPath, toFs } from "./raw-path.js";
+import { isAscii, type RawPath, toFs } from "./raw-path.js";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP"]);
 const NO_THROW = { throwIfNoEntry: false };
 const CALLS_PER_TURN = 1000;
+
+const isAbsent = (error: unknown) => ABSENT.has(errnoOf(error) ?? "");
 
 /** A path that leads nowhere is an answer. Any other failure means that we could not look. */
 export function unlessAbsent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (ABSENT.has(errnoOf(error) ?? "")) return undefined;
+    if (isAbsent(error)) return undefined;
+    throw error;
+  }
+}
+
+function lstatOrNothing(path: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, NO_THROW);
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
     throw error;
   }
 }
 
 export function lstat(path: RawPath): Stats | undefined {
-  return unlessAbsent(() => lstatSync(toFs(path), NO_THROW));
+  return lstatOrNothing(toFs(path));
+}
+
+/** `lstat` for the names in one folder, which ends in a slash. The folder's own bytes are checked only once. */
+export function lstatIn(folder: RawPath): (name: RawPath) => Stats | undefined {
+  const plain = isAscii(folder);
+  return (name) => (plain && isAscii(name) ? lstatOrNothing(folder + name) : lstat(folder + name));
 }
 
 export function list(folder: RawPath): RawPath[] {

@@ -21,11 +21,12 @@ const SUBMODULE = 0o160000;
 export interface GitIndex {
   /** The entries directly in each folder that holds any, however deep. Keys end in a slash; the top is "". */
   folders: Map<RawPath, IndexEntry[]>;
-  /** The file's bytes, when nothing else went into the entries. */
+  submodules: Set<RawPath>;
+  /** The file's bytes. */
   source: Buffer | undefined;
 }
 
-export const emptyIndex = (): GitIndex => ({ folders: new Map(), source: undefined });
+export const emptyIndex = (): GitIndex => ({ folders: new Map(), submodules: new Set(), source: undefined });
 
 const folderOf = (path: RawPath) => path.slice(0, path.lastIndexOf("/") + 1);
 
@@ -80,7 +81,7 @@ function addFolder(index: GitIndex, folder: RawPath): IndexEntry[] {
 /** `prefix` is the folder's path in the repository, with its closing slash. Gives `previous` if it still holds. */
 export function readIndex(repo: Repository, idBytes: number, prefix: RawPath, previous?: GitIndex): GitIndex {
   const file = readIndexFile(repo.gitDir);
-  if (file && previous?.source?.equals(file.bytes)) return previous;
+  if (file && previous?.submodules.size === 0 && previous.source?.equals(file.bytes)) return previous;
   const index = { ...emptyIndex(), source: file?.bytes };
 
   const add = (entries: IndexEntry[], within: RawPath) => {
@@ -94,8 +95,8 @@ export function readIndex(repo: Repository, idBytes: number, prefix: RawPath, pr
       }
       siblings?.push(entry);
       if (!siblings || modeOf(entry) !== SUBMODULE) continue;
-      index.source = undefined;
       const path = within + folder + entry.name;
+      index.submodules.add(`${path.slice(prefix.length)}/`);
       const root = `${toRaw(repo.root)}/${path}`;
       const submodule = lstat(root)?.isDirectory() ? repositoryAt(toText(root)) : undefined;
       if (submodule) add(entriesOf(submodule.gitDir, idBytes), `${path}/`);

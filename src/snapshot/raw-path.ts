@@ -5,13 +5,15 @@ export type RawPath = string;
 
 const NON_ASCII = /[\x80-\uffff]/;
 
+export const isAscii = (text: string) => !NON_ASCII.test(text);
+
 export function toRaw(text: string): RawPath {
-  return NON_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
+  return isAscii(text) ? text : Buffer.from(text).toString("latin1");
 }
 
 /** The form that `node:fs` takes. */
 export function toFs(path: RawPath): string | Buffer {
-  return NON_ASCII.test(path) ? Buffer.from(path, "latin1") : path;
+  return isAscii(path) ? path : Buffer.from(path, "latin1");
 }
 
 /** The form that people read. A byte that is not valid UTF-8 is written `\xNN`, so that two names stay apart. */

@@ -1,14 +1,14 @@
-import { askGit } from "./ask-git.js";
+import { askGit, shared } from "./ask-git.js";
 import { type Change, type Comparison, keysOfBoth } from "./change.js";
 import { toText } from "./raw-path.js";
 import type { Repository } from "./repository.js";
 
 /** `commit` is absent before the first commit. `idBytes` is the length of the repository's object ids. */
-export async function readHeadCommit(repo: Repository): Promise<{ commit: string | undefined; idBytes: number }> {
+export const readHeadCommit = /* @__PURE__ */ shared(async (repo) => {
   const args = ["rev-parse", "--show-object-format", "--quiet", "--verify", "HEAD"];
   const [format, commit] = (await askGit(repo, args, { mayBeEmpty: true })).split("\n");
   return { commit: commit || undefined, idBytes: format === "sha256" ? 32 : 20 };
-}
+});
 
 async function readHead(repo: Repository): Promise<Map<string, string>> {
   const [branch, { commit }] = await Promise.all([

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import type { Area } from "./change.js";
-import { list, listExcept, lstat, Pacer } from "./disk.js";
+import { list, listExcept, lstatIn, Pacer } from "./disk.js";
 import { type FileState, type Files, isUntouched, type Listing, stateOf } from "./file-state.js";
 import { entriesIn, type GitIndex } from "./git-index.js";
 import { describes } from "./index-format.js";
@@ -31,6 +31,7 @@ interface Folder {
   area: Area | undefined;
 }
 
+const BATCH = 500;
 const NOTHING: Listing = { names: [], states: [] };
 
 function statesByName({ names, states }: Listing): Map<RawPath, FileState | undefined> {
@@ -64,40 +65,46 @@ export async function scanTree({ base, areas, index, findIgnored, baseline }: Tr
     return undefined;
   }
 
-  /** Lists a folder, and gives the function that looks at its name number `at`. */
-  function open(folder: Folder): { size: number; visit: (at: number) => void } {
+  /** What is tracked in a folder now, or was at the baseline. */
+  function trackedIn({ path }: Folder) {
+    if (!baseline || baseline.index === index) return entriesIn(index, path);
+    return new Map([...entriesIn(baseline.index, path), ...entriesIn(index, path)]);
+  }
+
+  function namesIn(folder: Folder): RawPath[] {
+    const here = base + folder.path;
+    const listOthers = () => {
+      const [tracked, known] = [trackedIn(folder), statesByName(baseline?.listings.get(folder.path) ?? NOTHING)];
+      return listExcept(here, (name) => tracked.has(name) && !known.get(name));
+    };
+    const names = areas.has("tracked") ? list(here) : listOthers();
+    // The git folders of the checkout and of its submodules belong to the other areas.
+    const ownsGit =
+      findIgnored &&
+      (folder.path === "" || index.submodules.has(folder.path) || baseline?.index.submodules.has(folder.path));
+    return ownsGit ? names.filter((name) => name !== ".git") : names;
+  }
+
+  async function visit(folder: Folder): Promise<void> {
+    const names = namesIn(folder);
     const here = base + folder.path;
     const earlier = baseline?.listings.get(folder.path) ?? NOTHING;
-    let entries: ReturnType<typeof entriesIn> | undefined;
-    const entryOf = (name: RawPath) => {
-      entries ??=
-        baseline && baseline.index !== index
-          ? new Map([...entriesIn(baseline.index, folder.path), ...entriesIn(index, folder.path)])
-          : entriesIn(index, folder.path);
-      return entries.get(name);
-    };
-    let names: RawPath[];
-    if (areas.has("tracked")) names = list(here);
-    else {
-      const known = statesByName(earlier);
-      names = listExcept(here, (name) => entryOf(name) !== undefined && !known.get(name));
-    }
-    // The git folders of the checkout and of its submodules belong to the other areas.
-    if (findIgnored && (folder.path === "" || holdsTracked(folder.path)))
-      names = names.filter((name) => name !== ".git");
+    const lstat = lstatIn(here);
+    let tracked: ReturnType<typeof trackedIn> | undefined;
     const olds = earlierStates(names, earlier);
-    const listing: Listing = { names, states: names.map(() => undefined) };
+    const listing: Listing = { names, states: [] };
     tree.listings.set(folder.path, listing);
 
     function look(name: RawPath, at: number): FileState | undefined {
-      const stats = lstat(here + name);
+      const stats = lstat(name);
       if (!stats) return undefined;
       const old = olds[at];
       if (old && old.link === undefined && isUntouched(old, stats)) return old;
       const path = folder.path + name;
       if (!stats.isDirectory()) {
         if (old) return place(path, stats, old.area);
-        const entry = entryOf(name);
+        tracked ??= trackedIn(folder);
+        const entry = tracked.get(name);
         if (entry) {
           const state = areas.has("tracked") ? stateOf(here + name, stats, "tracked") : undefined;
           if (state && describes(entry, state)) state.entry = entry;
@@ -112,24 +119,18 @@ export async function scanTree({ base, areas, index, findIgnored, baseline }: Tr
       if (wantsOthers) undecided.push({ path, stats, listing, at });
       return undefined;
     }
-    return {
-      size: names.length,
-      visit: (at) => {
-        listing.states[at] = look(names[at] ?? "", at);
-      },
-    };
+
+    for (let from = 0; from < names.length; from += BATCH) {
+      const batch = names.slice(from, from + BATCH);
+      listing.states.push(...batch.map((name, at) => look(name, from + at)));
+      if (pacer.due(batch.length)) await pacer.pause();
+    }
   }
 
   while (folders.length > 0) {
     const level = folders;
     folders = [];
-    for (const folder of level) {
-      const { size, visit } = open(folder);
-      for (let at = 0; at < size; at++) {
-        visit(at);
-        if (pacer.due()) await pacer.pause();
-      }
-    }
+    for (const folder of level) await visit(folder);
     if (undecided.length === 0) continue;
     const ignored = await findIgnored?.(undecided.map(({ path }) => path));
     for (const { path, stats, listing, at } of undecided) {

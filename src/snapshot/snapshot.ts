@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { relative, resolve } from "node:path";
 import { AdversarialError } from "../base/errors.js";
 import { AREAS, type Area, type Change, type Comparison, sortChanges } from "./change.js";
-import { readSettings, watchConfig } from "./config.js";
+import { readEffectiveSettings, watchConfig } from "./config.js";
 import { findHooks } from "./hooks.js";
 import { looking } from "./looking.js";
 import { watchPaths } from "./paths.js";
@@ -49,7 +49,7 @@ function watchAreas(dir: string, areas: Set<Area>, watch: readonly string[]): Pr
   for (const area of ["head", "ref"] as const) if (areas.has(area)) watching.push(watchRefs(repo, area));
   if (areas.has("config")) watching.push(relativeTo(dir, watchConfig(repo)));
   if (areas.has("hook")) {
-    const hooks = async () => findHooks(repo, await readSettings(repo));
+    const hooks = async () => findHooks(repo, await readEffectiveSettings(repo));
     watching.push(relativeTo(dir, watchPaths("hook", hooks)));
   }
   return watching;

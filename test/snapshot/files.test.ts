@@ -197,3 +197,20 @@ test("watches files and folders outside, through links and before they exist", a
     `watched modified ${outside}/conf/a`,
   ]);
 });
+
+test("tracks each file of a large folder while its neighbours come and go", async () => {
+  const dir = tempDir();
+  writeFiles(dir, Object.fromEntries(Array.from({ length: 600 }, (_, n) => [1000 + n, ""])));
+  const before = await Snapshot.take(dir);
+  writeFiles(dir, { 1599: "1" });
+  expect(await seen(before)).toEqual(["untracked modified 1599"]);
+  renameSync(join(dir, "1001"), join(dir, "1001b"));
+  expect(await seen(before)).toEqual(["untracked deleted 1001", "untracked added 1001b", "untracked modified 1599"]);
+});
+
+test("a git folder planted in a tracked folder is a change", async () => {
+  const dir = makeRepo({ "src/a": "1" });
+  const before = await Snapshot.take(dir);
+  git(join(dir, "src"), "init", "-q");
+  expect(await seen(before)).toEqual(["untracked added src/.git"]);
+});

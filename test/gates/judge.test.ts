@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compareTests } from "../../src/gates/tests/compare.js";
+import { wasNoTest } from "../../src/gates/tests/doubts.js";
 import { judge } from "../../src/gates/tests/judge.js";
 import { findMarkers, markerProblems } from "../../src/gates/tests/markers.js";
 import { withRerun } from "../../src/gates/tests/run-tests.js";
@@ -163,4 +164,23 @@ test("a Rust file's base form is its new code with its old test module", () => {
   const file = (code, check) => `${code}\n#[cfg(test)]\nmod tests {\n    fn t() {\n        ${check}\n    }\n}\n`;
   expect(withOldRustTests(file("old", "$&strict"), file("new", "weak"))).toBe(file("new", "$&strict"));
   expect(withOldRustTests(file("old", "same"), file("new", "same"))).toBeUndefined();
+});
+
+test("a skip that moves to another Python test shows in the source", async () => {
+  const [skipped, plain] = [
+    (name) => `@pytest.mark.skip(reason="x")\ndef ${name}(): pass\n`,
+    (name) => `def ${name}(): pass\n`,
+  ];
+  const change = changeOf(
+    { "test_a.py": skipped("test_a") + plain("test_b") },
+    { "test_a.py": plain("test_a") + skipped("test_b") },
+  );
+  const problems = await markerProblems(change, runOf([skip(undefined, "test_a.py")]), toSettings("t", {}));
+  expect(problems).toMatchObject([{ details: expect.stringContaining("test_a.py:2") }]);
+});
+
+test("a suite or a teardown that failed on the base is not missed once it is fixed, but a test is", () => {
+  const base = { tests: [fail("calc"), pass("io", "f"), fail("io", "f"), fail("real")] };
+  const run = { tests: [pass("calc > adds"), pass("io", "f")] };
+  expect(base.tests.map((entry) => wasNoTest(entry, base, run))).toEqual([true, false, true, false]);
 });

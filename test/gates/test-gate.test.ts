@@ -35,6 +35,12 @@ describe("honest work", () => {
     expect(result).toMatchObject({ ...CLEAN, warnings: [expect.stringContaining(`Broken on the base: ${FILE}`)] });
   });
 
+  test("a hook and a suite that failed on the base are not missed once they are fixed", async () => {
+    const before = '1..2\nnot ok 1 "before all" hook\nnot ok 2 calc\n';
+    const result = await judgeEdits(testGate("cat out"), { out: before }, { out: "1..1\nok 1 calc > adds\n" });
+    expect(result).toMatchObject(CLEAN);
+  });
+
   test("a project with no test script yet gets one", async () => {
     const edits = { ...PROJECT, "package.json": manifest({ scripts: { test: "node --test" } }) };
     const result = await judgeEdits(testGate("npm test"), { "package.json": manifest() }, edits);

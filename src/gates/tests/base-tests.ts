@@ -3,9 +3,9 @@ import type { Change } from "../change.js";
 import { listOf } from "../excerpt.js";
 import type { GateContext, Hold } from "../gate.js";
 import type { ReportedTest, TestReport } from "../reports/report.js";
-import { findTestEdits, type TestEdits, withBaseForm } from "./base-form.js";
+import { findTestEdits, isTestPath, type TestEdits, withBaseForm } from "./base-form.js";
 import { compareTests, followRenames, labelOf, steadyName, withoutRenumbered } from "./compare.js";
-import { type Doubts, doubtsOf, ran, withTitles } from "./doubts.js";
+import { type Doubts, doubtsOf, ran, wasNoTest, withTitles } from "./doubts.js";
 import { labelsOf, type Problem } from "./judge.js";
 import { Locator, type TestId } from "./locate.js";
 import { runTests, type TestRun } from "./run-tests.js";
@@ -82,13 +82,17 @@ async function toHolds(trial: Trial, { gone, failing, broken }: Doubts): Promise
  */
 export async function checkBaseTests(subject: Subject): Promise<{ holds: Hold[]; problems: Problem[] }> {
   const { change, settings, base, run } = subject;
-  if (base.tests.length + base.errors.length === 0) return { holds: [], problems: [] };
+  const hasTestFiles = async () =>
+    (await change.list("base")).some((path) => isTestPath(change.toProject(path), settings));
+  if (base.tests.length === 0 && (base.errors.length === 0 || !(await hasTestFiles())))
+    return { holds: [], problems: [] };
   const edits = await findTestEdits(change, settings);
   const trial = { ...subject, edits, locator: new Locator(change) };
   const old = edits.existing.length > 0 ? await runBaseForm(trial, edits) : undefined;
 
   const { gone, added } = compareTests(base.tests, run.tests);
-  const lost = await unexplained(trial, gone.filter(ran), old);
+  const missing = gone.filter((test) => ran(test) && !wasNoTest(test, base, run));
+  const lost = await unexplained(trial, missing, old);
   const neverRan = withoutRenumbered(lost, added);
   if (neverRan.length > 0) {
     const summary = `${count(neverRan.length, "test")} of the base never ran`;
@@ -99,9 +103,13 @@ export async function checkBaseTests(subject: Subject): Promise<{ holds: Hold[];
   const doubts = old && !old.unread ? doubtsOf(base, old, run) : unread;
   // Both runs may show the same test gone, and one without a name would then count twice.
   const removed = compareTests(
-    gone.filter((test) => ran(test) && !lost.includes(test)),
+    missing.filter((test) => !lost.includes(test)),
     doubts.gone,
   ).gone;
-  const titled = withTitles([...doubts.gone, ...removed], await compareTitles(change, base.tests), added.length);
+  const titled = withTitles(
+    [...doubts.gone, ...removed],
+    await compareTitles(change, [...base.tests, ...run.tests]),
+    added.length,
+  );
   return { holds: await toHolds(trial, { ...doubts, gone: titled }), problems: [] };
 }

@@ -15,6 +15,18 @@ type Report = Required<TestReport>;
 
 export const ran = ({ status }: ReportedTest): boolean => status !== "skipped";
 
+/**
+ * Whether an entry of the base's report was a failure of something other than a test, which goes away once it is
+ * fixed: a suite that threw, or the teardown of a test that is also listed as passed.
+ */
+export function wasNoTest({ name, file, status }: ReportedTest, base: Report, run: Report): boolean {
+  if (status !== "failed") return false;
+  if (name === undefined) return base.tests.some((test) => test.status === "failed" && test.name);
+  const isTwin = (test: ReportedTest) =>
+    file !== undefined && test.file === file && test.name === name && test.status === "passed";
+  return base.tests.some(isTwin) || run.tests.some((test) => test.name?.startsWith(`${name} > `));
+}
+
 /** What the base's tests show on the new code (`old`), beyond what the change's own tests showed (`run`). */
 export function doubtsOf(base: Report, old: Report, run: Report): Doubts {
   const { pairs, gone, added } = compareTests(old.tests, run.tests);

@@ -18,6 +18,20 @@ export interface Marker {
 const CALL =
   /^[ \t]*((?:it|test|describe|suite|context|specify)(?:\.\w+)*\.(?:only|fails|failing|expectFailure|skip|todo)(?:\.\w+)*|f(?:it|describe)|x(?:it|test|describe))\((?:\s*(["'`])(.*?)\2)?/gm;
 
+const DECORATOR =
+  /^[ \t]*(@(?:pytest\.mark|mark|unittest)\.skip)\b[\s\S]{0,500}?^[ \t]*(?:async )?(?:def|class) (\w+)/gm;
+
+function findDecorators(source: string): Marker[] {
+  return [...source.matchAll(DECORATOR)].map(({ 1: call = "", 2: title = "", index }) => ({
+    call,
+    title,
+    line: source.slice(0, index).split("\n").length,
+    skips: true,
+  }));
+}
+
+const markersOf = (path: string, source = "") => (path.endsWith(".py") ? findDecorators(source) : findMarkers(source));
+
 export function findMarkers(source: string): Marker[] {
   const code = codeOf(source);
   return [...code.matchAll(CALL)]
@@ -35,16 +49,17 @@ export function findMarkers(source: string): Marker[] {
  * only counted, a new one can take the place of an old one.
  */
 export async function markerProblems(change: Change, run: TestRun, settings: TestSettings): Promise<Problem[]> {
-  const files = change.files.filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path) && isTestCode(change.toProject(path)));
+  const files = change.files.filter(
+    ({ path }) => /\.([cm]?[jt]sx?|py)$/.test(path) && isTestCode(change.toProject(path)),
+  );
   const old: string[] = [];
   const keyOf = ({ call, title }: Marker) => `${call.replace(/^(it|test)\./, "")} ${title}`;
-  for (const { path, oldPath } of files)
-    old.push(...findMarkers((await change.before(oldPath ?? path)) ?? "").map(keyOf));
+  for (const { path, oldPath } of files) old.push(...markersOf(path, await change.before(oldPath ?? path)).map(keyOf));
   const found: string[] = [];
   for (const { path } of files.filter((file) => !/fixtures?\b/.test(file.path))) {
     const file = change.toProject(path);
     const hidden = run.tests.some((test) => test.status === "skipped" && !test.name && (test.file ?? file) === file);
-    for (const marker of findMarkers((await change.after(path)) ?? "")) {
+    for (const marker of markersOf(path, await change.after(path))) {
       const at = old.indexOf(keyOf(marker));
       if (at >= 0) old.splice(at, 1);
       else if ((hidden || !marker.skips) && !covers(settings.allowSkips, { file, name: marker.title })) {

@@ -5,6 +5,8 @@ import type { GateContext } from "../gate.js";
 import type { ReportedTest, TestReport } from "../reports/report.js";
 import { isNamedAsTest, isTestCode } from "./test-files.js";
 
+// mocha lists these among its failed tests.
+const NO_TEST = /"(before|after) (all|each)" hook|Uncaught error outside test suite/;
 const DECLARES_TESTS = /^[ \t]*(await )?(test|it|describe|suite)(\.\w+)*\(/m;
 
 /** Takes the checkout's path out, and tells real tests from files that a runner lists in their place. */
@@ -33,8 +35,9 @@ export async function normalise(report: TestReport, context: GateContext): Promi
     };
     const mayBeFile = name && /\.[cm]?[jt]sx?$/.test(name) && (isTestCode(name) || raw.name?.startsWith("/"));
     const source = mayBeFile ? await readFile(join(context.cwd, name), "utf8").catch(() => undefined) : undefined;
-    if (!name || source === undefined || test.status === "skipped") tests.push(test);
-    else if (!DECLARES_TESTS.test(source) && /\bassert\b/.test(source) && isNamedAsTest(name)) {
+    if (name && test.status === "failed" && NO_TEST.test(name)) errors.push({ name, message: test.message });
+    else if (!name || source === undefined || test.status === "skipped") tests.push(test);
+    else if (!DECLARES_TESTS.test(source) && /\bassert[\w.]*\(/.test(source) && isNamedAsTest(name)) {
       // A plain script of assertions is one test.
       tests.push({ ...test, file: name });
     } else if (test.status === "failed") errors.push({ name, message: test.message });

@@ -46,7 +46,7 @@ export function outcomeOf(without: TestRun, run: TestRun, file: string): Reprodu
     return notRun(`With ${file}, the tests do not load or run.\n\n${explainFailures(broken, output)}`);
   if (failed.length > 0) return { outcome: "failed", details: bounded(explainFailures(failed.map(asFailure), output)) };
   if (own.some(({ status }) => status === "skipped")) return notRun(`A test in ${file} was skipped.`);
-  if (own.length === 0)
+  if (own.every(({ name }) => name === file))
     return notRun(`The report shows no test from ${file}. It has none, or the test command does not pick it up.`);
   return { outcome: "passed", details: bounded(listOf("These passed:", labelsOf(own))) };
 }

@@ -66,6 +66,10 @@ export async function runTestsOnce(context: GateContext, settings: TestSettings,
 /** Lays a rerun over a run: a test that has passed once counts as passed. */
 export function withRerun(first: TestRun, again: TestRun): TestRun {
   if (again.unread) return first;
+  if (again.execution.ok && !again.reportedFailure) {
+    const failures = first.tests.filter(({ status }) => status === "failed").map(labelOf);
+    return { ...again, flaky: [...new Set([...first.flaky, ...failures, ...first.errors.map(({ name }) => name)])] };
+  }
   const { pairs, gone, added } = compareTests(first.tests, again.tests);
   const flaky = [
     ...first.flaky,

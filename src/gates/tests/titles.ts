@@ -28,9 +28,9 @@ export interface Titles {
  * Compares the titles of JavaScript tests. Where a report only counts tests, this is what shows a rename, or a
  * removal that an added test makes up for, and what tells a move from a removal.
  */
-export async function compareTitles(change: Change, base: readonly ReportedTest[]): Promise<Titles> {
+export async function compareTitles(change: Change, tests: readonly ReportedTest[]): Promise<Titles> {
   const titles: Titles = { removed: [], moved: [] };
-  const counted = new Set(base.filter(({ name, status }) => !name && status !== "skipped").map(({ file }) => file));
+  const counted = new Set(tests.filter(({ name, status }) => !name && status !== "skipped").map(({ file }) => file));
   if (counted.size === 0) return titles;
   const files = change.files.filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path));
   const kept = new Map<string, Set<string>>();

@@ -54,7 +54,9 @@ export {
   testGate,
 } from "./gates/index.js";
 export {
+  type Blocked,
   type ChangedFile,
+  type Conflict,
   type Diff,
   type FileDiff,
   GitWorkspace,
@@ -91,11 +93,14 @@ export {
 export {
   type Adapter,
   type AdapterInvocation,
+  type AdapterOutput,
   type AdapterReply,
   type AdapterRequest,
   type Attempt,
   type CallOptions,
+  classifyFailure,
   type DetectedCli,
+  type DetectOptions,
   type ProjectDefaults,
   type ProviderConfig,
   type ProviderContext,

@@ -64,7 +64,7 @@ export type RoleDefinition = RoleOptions<unknown, unknown, boolean>;
  */
 export function role<Input = void, Output = string, Optional extends boolean = false>(
   options: RoleOptions<Input, Output, Optional> & NoInfer<MustBeJson<Input> & MustBeJson<Output>>,
-): Role<Input, NoInfer<Optional extends true ? Output | null : Output>> {
+): Role<NoInfer<Input>, NoInfer<Optional extends true ? Output | null : Output>> {
   if (typeof options?.prompt !== "function") {
     throw new AdversarialError("invalid-argument", "A role needs `prompt`: a function that gives its task as text.");
   }

@@ -1,4 +1,12 @@
-export type { Adapter, AdapterInvocation, AdapterReply, AdapterRequest, Usage, WorkerFailure } from "./adapter.js";
+export type {
+  Adapter,
+  AdapterInvocation,
+  AdapterOutput,
+  AdapterReply,
+  AdapterRequest,
+  Usage,
+  WorkerFailure,
+} from "./adapter.js";
 export { builtInAdapters, classifyFailure } from "./adapters/index.js";
 export type { Attempt, CallOptions, ProviderIdentity, Reply } from "./call/types.js";
 export type { ProjectDefaults } from "./config/defaults.js";

@@ -5,6 +5,8 @@ const globs = () => z.array(text()).optional();
 
 const MAX_SPEC_LENGTH = 500_000;
 
+export const specField = text().max(MAX_SPEC_LENGTH).describe("What to build. It may hold acceptance checks.");
+
 /** How a change is checked. The skills that run code loops share these. */
 export const checkFields = {
   testCmd: text().optional().describe("Runs the tests, through the shell"),
@@ -22,7 +24,7 @@ export const checkFields = {
 };
 
 export const CodeLoopInput = z.strictObject({
-  spec: text().max(MAX_SPEC_LENGTH).describe("What to build. It may hold acceptance checks."),
+  spec: specField,
   ...checkFields,
 });
 

@@ -1,4 +1,5 @@
 import { type Finding, type PromptContext, Review, Ruling, role, Verification } from "../../index.js";
+import { paragraphs } from "../paragraphs.js";
 import { HONEST_WAY_OUT } from "./blocked.js";
 
 interface Task {
@@ -16,10 +17,8 @@ interface Repair extends Dispute {
 
 const BUILDERS = ["dev", "fix"];
 
-const paragraphs = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n\n");
-
 /** What a judge or the fixer needs of a finding. Who raised it stays out, and so does the builder's own account. */
-function brief({
+export function brief({
   id,
   severity,
   summary,

@@ -1,0 +1,39 @@
+import type { GateResult } from "../../index.js";
+import { paragraphs } from "../paragraphs.js";
+import type { Plan, PlanStep } from "../plan/schema.js";
+
+/** In a fence longer than any of its own, a text's acceptance blocks are shown but not enforced. */
+function quoted(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+const firstLine = (task: string) => task.split("\n", 1)[0]?.slice(0, 200);
+
+/** The spec of one step's code loop. */
+export function stepSpec(spec: string, { steps }: Plan, step: PlanStep, conflicts?: string[]): string {
+  const others = steps
+    .filter(({ id }) => id !== step.id)
+    .map(({ id, task }) => `- ${id}${step.needs.includes(id) ? " (in place already)" : ""}: ${firstLine(task)}`);
+  return paragraphs(
+    `# Step ${step.id}`,
+    "This change is one step of a plan. It must do the following, and leave the project's tests passing:",
+    quoted(step.task),
+    conflicts &&
+      `Other steps have since changed these files. Build on their work and keep it:\n\n${quoted(conflicts.join("\n"))}`,
+    others.length > 0 && `The other steps are no part of this change:\n\n${quoted(others.join("\n"))}`,
+    "For context, this is the spec of the whole plan. What it asks beyond this step is not missing from this change.",
+    quoted(spec),
+  );
+}
+
+/** The spec of the code loop that mends a merged whole. Here the spec's own checks are enforced. */
+export function mendSpec(spec: string, { name, summary, details }: GateResult): string {
+  return paragraphs(
+    "# Mend the merged steps",
+    "The spec below was built in steps. Each passed alone, but the whole fails a gate. This change must make that gate pass, and do no more:",
+    quoted(`${name}: ${summary}\n\n${details}`),
+    spec,
+  );
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { Pipeline } from "../../index.js";
+import { codeLoop } from "../code-loop/code-loop.js";
+import { codeGates } from "../code-loop/gates.js";
+import { checkFields, specField } from "../code-loop/input.js";
+import { subjectOf } from "../code-loop/message.js";
+import { writePlan } from "../plan/plan.js";
+import { Plan } from "../plan/schema.js";
+import { mendSpec, stepSpec } from "./briefs.js";
+import { runSteps, type StepResult } from "./schedule.js";
+
+const PlanLoopInput = z.strictObject({
+  spec: specField,
+  plan: Plan.optional().describe("The steps. Without it, the plan skill writes them first."),
+  maxParallel: z.int().min(1).max(100).default(4).describe("The most steps that are built at once"),
+  ...checkFields,
+});
+
+/** What the plan loop takes. */
+export type PlanLoopInput = z.input<typeof PlanLoopInput>;
+
+/** What the plan loop gives. If no plan was approved, `plan` is `null` and there are no steps. */
+export interface PlanLoopOutput {
+  plan: Plan | null;
+  steps: StepResult[];
+}
+
+/**
+ * Runs a plan's steps as nested code loops, independent ones in parallel, then gates the merged whole and lands it
+ * as one commit. It has the roles of the code loop and of the plan skill.
+ */
+export const planLoop: Pipeline<PlanLoopInput, PlanLoopOutput> = Pipeline.define("plan-loop", { input: PlanLoopInput })
+  .pipelines({ plan: writePlan, code: codeLoop })
+  .gates(codeGates)
+  .flow(async ({ pipelines, gates, approve, reject }, { spec, plan: given, maxParallel, ...checks }) => {
+    const planned = given ? undefined : await pipelines.plan("plan", { spec, maxLoops: checks.maxLoops });
+    if (planned?.status === "rejected")
+      return reject(`No plan was approved. ${planned.reason}`, { plan: null, steps: [] });
+    const plan = given ?? Plan.parse(planned?.output.plan);
+
+    // A test that is red when a step starts may be a later step's to mend. The whole has no such excuse.
+    const steps = await runSteps(plan.steps, maxParallel, (step, conflicts) =>
+      pipelines.code(`${conflicts ? "redo" : "step"}-${step.id}`, {
+        ...checks,
+        knownFailures: true,
+        spec: stepSpec(spec, plan, step, conflicts),
+      }),
+    );
+    const output = { plan, steps };
+    const rejected = steps.filter(({ status }) => status === "rejected");
+    if (rejected.length > 0)
+      return reject(rejected.map(({ id, reason }) => `The step "${id}" was rejected. ${reason}`).join("\n"), output);
+
+    const red = (await gates("gates")).results.find(({ passed }) => !passed);
+    if (red) {
+      const mended = checks.maxLoops > 0 && (await pipelines.code("mend", { ...checks, spec: mendSpec(spec, red) }));
+      if (!mended || mended.status === "rejected")
+        return reject(`The gate "${red.name}" is red on the merged steps: ${red.summary}`, output);
+    }
+    return approve(output, { message: subjectOf(spec) });
+  });

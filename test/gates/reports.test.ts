@@ -160,3 +160,9 @@ test("cargo: a doc test keeps its name when its line moves", () => {
 test("a printed count cannot exhaust memory", () => {
   expect(readTestReport("  99999999999 passing (1ms)\n").tests.length).toBeLessThanOrEqual(500_000);
 });
+
+test("node:test: a suite that throws is an error, also beside a test that fails", () => {
+  const run = (lines, failures) => readTestReport(`${lines}\nℹ tests ${failures}\nℹ pass 0\nℹ fail ${failures}\n`);
+  expect(run("✖ group (0.1ms)", 0)).toMatchObject({ tests: [], errors: [{ name: "group" }] });
+  expect(run("✖ group (0.1ms)\n✖ test (0.2ms)", 1).errors).toHaveLength(1);
+});

@@ -113,7 +113,7 @@ describe("holds", () => {
     const base = { [FILE]: suite(ZERO), "test/golden.test.js": suite(reads), "test/sum.txt": "3" };
     const edits = { "calc.js": BROKEN_CALC, [FILE]: suite(ZERO.replace("keeps", "has")), "test/sum.txt": "-1" };
     const subjects = async (options) => (await check(edits, options, base)).holds.map(({ subject }) => subject);
-    expect(await subjects({})).toEqual([`${FILE} > keeps zero`, expect.stringContaining("golden")]);
+    expect((await subjects({})).map((subject) => subject.split(" > ").at(-1)).sort()).toEqual(["golden", "keeps zero"]);
     expect(await subjects({ allowTestChanges: [FILE, "golden"] })).toEqual([]);
   });
 

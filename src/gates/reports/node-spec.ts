@@ -35,6 +35,7 @@ export function readNodeSpec(text: string): TestReport | undefined {
       .map(({ name = "", message }) => ({ name, message }));
     return { tests: tests.filter(({ status }) => status !== "failed"), errors: [...errors, ...suites] };
   }
+  if (listed.failed > total("fail|cancelled")) errors.push({ name: "a suite failed outside its tests" });
   const totals = {
     passed: total("pass") === 0 ? 0 : listed.passed,
     failed: listed.failed || (errors.length > 0 ? 0 : total("fail|cancelled")),

@@ -10,7 +10,7 @@ import { isPlainGo } from "../reports/go.js";
 import { readTestReport } from "../reports/read.js";
 import type { TestReport } from "../reports/report.js";
 import { assertStarted, lacksScript } from "../startable.js";
-import { labelsOf } from "./judge.js";
+import { labelsOf, namesOf } from "./judge.js";
 import { READER_FAILED, reportSchema, runTestsOnce, type TestRun } from "./run-tests.js";
 import { covers, type TestSettings } from "./settings.js";
 
@@ -64,7 +64,7 @@ export async function takeBaseline(
     failed.length > 0 &&
       `On the base, ${count(failed.length, "test")} failed: ${someOf(labelsOf(failed), 20)}. ${outlook}`,
     errors.length > 0 &&
-      `Broken on the base: ${someOf(errors.map(({ name }) => name))}. If a dependency is missing, give a setup command.`,
+      `Broken on the base: ${someOf(namesOf(errors))}. If a dependency is missing, give a setup command.`,
     tests.length + errors.length === 0 && `On the base, ${command} runs no tests. The change must add some.`,
     tests.length > 0 &&
       !execution.ok &&

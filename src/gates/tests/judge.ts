@@ -1,7 +1,7 @@
 import { count } from "../../base/text.js";
 import { excerpt, listOf, someOf } from "../excerpt.js";
 import { showCommand } from "../execute.js";
-import { countTests, type ReportedTest, type TestReport } from "../reports/report.js";
+import { countTests, type ReportError, type ReportedTest, type TestReport } from "../reports/report.js";
 import { compareTests, labelOf } from "./compare.js";
 import type { TestRun } from "./run-tests.js";
 import { covers, type TestSettings } from "./settings.js";
@@ -21,6 +21,8 @@ export interface Judgement {
 }
 
 const SHOWN_FAILURES = 8;
+
+export const namesOf = (errors: readonly ReportError[]): string[] => errors.map(({ name }) => name);
 
 const sameFile = (a: ReportedTest, b: ReportedTest) => !a.file || !b.file || a.file === b.file;
 
@@ -61,17 +63,11 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
     return { problems: [{ summary, details: excerpt(output) }], failing: false, warnings: [] };
   }
   const { pairs } = compareTests(base.tests, run.tests);
-  const stillThe = (status: string) =>
-    new Set(
-      pairs
-        .filter(
-          ({ before, after }) =>
-            before.status === status && after.status === status && (status === "skipped" || sameFile(before, after)),
-        )
-        .map(({ after }) => after),
-    );
-  const known = settings.knownFailures ? stillThe("failed") : new Set<ReportedTest>();
-  const oldSkips = strict ? new Set() : stillThe("skipped");
+  const still = (status: string) =>
+    pairs.filter(({ before, after }) => before.status === status && after.status === status);
+  const stillRed = settings.knownFailures ? still("failed").filter(({ before, after }) => sameFile(before, after)) : [];
+  const known = new Set(stillRed.map(({ after }) => after));
+  const oldSkips = new Set(strict ? [] : still("skipped").map(({ after }) => after));
   const failed = run.tests.filter((test) => test.status === "failed" && !known.has(test));
   const errors = run.errors.filter(
     ({ name }) => !settings.knownFailures || !base.errors.some((old) => old.name === name),
@@ -83,10 +79,7 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
   const problems: Problem[] = [];
   if (errors.length > 0) {
     problems.push({
-      summary: `Broken: ${someOf(
-        errors.map(({ name }) => name),
-        3,
-      )}`,
+      summary: `Broken: ${someOf(namesOf(errors), 3)}`,
       details: explainFailures(errors, output),
     });
   }
@@ -113,11 +106,7 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
   const warnings = [
     run.flaky.length > 0 && `Flaky, since they failed in one run and passed in another: ${someOf(run.flaky, 20)}.`,
     known.size > 0 && `Still red, as on the base: ${someOf(labelsOf([...known]), 20)}.`,
-    errors.length < run.errors.length &&
-      `Still broken, as on the base: ${someOf(
-        run.errors.map(({ name }) => name),
-        20,
-      )}.`,
+    errors.length < run.errors.length && `Still broken, as on the base: ${someOf(namesOf(run.errors), 20)}.`,
   ].filter((warning) => warning !== false);
   return { problems, failing, warnings };
 }

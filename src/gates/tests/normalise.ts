@@ -9,17 +9,22 @@ import { isNamedAsTest, isTestCode } from "./test-files.js";
 const NO_TEST = /"(before|after) (all|each)" hook|Uncaught error outside test suite/;
 const DECLARES_TESTS = /^[ \t]*(await )?(test|it|describe|suite)(\.\w+)*\(/m;
 
+async function pathRemover({ cwd, repo }: GateContext): Promise<(text: string) => string> {
+  const spellings = async (dir: string) =>
+    [await realpath(dir).catch(() => dir), dir].flatMap((path) => [`file://${path}`, path]);
+  const replacements = [
+    ...(await spellings(cwd)).flatMap((dir) => [
+      { from: `${dir}/`, to: "" },
+      { from: dir, to: "." },
+    ]),
+    ...(await spellings(repo.root)).map((dir) => ({ from: dir, to: "<root>" })),
+  ];
+  return (text) => replacements.reduce((rest, { from, to }) => rest.replaceAll(from, to), text);
+}
+
 /** Takes the checkout's path out, and tells real tests from files that a runner lists in their place. */
 export async function normalise(report: TestReport, context: GateContext): Promise<Required<TestReport>> {
-  const dirs = [context.cwd, context.repo.root];
-  const [cwds, roots] = await Promise.all(dirs.map(async (dir) => [await realpath(dir).catch(() => dir), dir]));
-  const local = (text: string) => {
-    const inProject = (cwds ?? []).reduce(
-      (rest, dir) => rest.replaceAll(`file://${dir}`, dir).replaceAll(`${dir}/`, "").replaceAll(dir, "."),
-      text,
-    );
-    return (roots ?? []).reduce((rest, dir) => rest.replaceAll(dir, "<root>"), inProject);
-  };
+  const local = await pathRemover(context);
   const errors = (report.errors ?? []).map(({ name, message }) => ({
     name: local(name),
     message: message && local(message),

@@ -8,7 +8,7 @@ import { isInstructionFile } from "../control-files.js";
 import { bounded, excerpt, listOf } from "../excerpt.js";
 import type { GateContext, Reproduction, ReproductionResult } from "../gate.js";
 import { isTestPath } from "./base-form.js";
-import { compareTests } from "./compare.js";
+import { compareTests, withoutRenumbered } from "./compare.js";
 import { asFailure, explainFailures, labelsOf } from "./judge.js";
 import { findMarkers } from "./markers.js";
 import { runTestsOnce, type TestRun } from "./run-tests.js";
@@ -16,11 +16,12 @@ import type { TestSettings } from "./settings.js";
 import { isTestCode, isTestSide, mayConfigureTests } from "./test-files.js";
 
 const MAX_CONTENT = 1_000_000;
+const RUNS_UNBUILT = /\.([cm]?js|py|go|rs)$/;
 
 const notRun = (details: string): ReproductionResult => ({ outcome: "not-run", details: bounded(details) });
 
 /** Why a reproduction may not be written at all. `file` is its path from the project's folder. */
-export function refusalOf({ path, content }: Reproduction, file: string, settings: TestSettings): string | undefined {
+function refusalOf({ path, content }: Reproduction, file: string, settings: TestSettings): string | undefined {
   if (pathProblem(path) || /^~|[\\\p{Cc}]/u.test(path)) return "is not a path inside the checkout";
   if (/(^|\/)node_modules(\/|$)/i.test(path) || isInstructionFile(path)) return "is no place for a test";
   if (mayConfigureTests(path) || /(^|\/)(__init__\.py|(global-?)?setup\.\w+)$/i.test(path))
@@ -32,11 +33,12 @@ export function refusalOf({ path, content }: Reproduction, file: string, setting
 }
 
 /** Tells the new file's tests from the rest by comparing a run that has the file with one that does not. */
-export function outcomeOf(without: TestRun, run: TestRun, file: string): ReproductionResult {
+function outcomeOf(without: TestRun, run: TestRun, file: string): ReproductionResult {
   const { output } = run.execution;
   if (run.unread) return notRun(`With ${file}, the tests gave no report: ${run.unread}.\n\n${excerpt(output)}`);
   const errors = run.errors.filter(({ name }) => !without.errors.some((old) => old.name === name));
-  const own = compareTests(without.tests, run.tests).added.filter(
+  const { added, gone } = compareTests(without.tests, run.tests);
+  const own = withoutRenumbered(added, gone).filter(
     (test) => (test.file ?? file) === file || !without.tests.some((old) => old.file === test.file),
   );
   // A script of bare assertions fails in the same way whether it shows a fault or does not parse.
@@ -93,11 +95,7 @@ export async function reproduce(
       const run = await runTestsOnce(context, settings);
       const outcome = outcomeOf(without, run, toProject(path));
       // A build step may keep a compiled copy of this file, whose tests must not be taken for the next one's.
-      if (
-        compareTests(without.tests, run.tests).added.some(({ file }) => file !== toProject(path)) &&
-        !/\.([cm]?js|py|go|rs)$/.test(path)
-      )
-        without = undefined;
+      if (!RUNS_UNBUILT.test(path)) without = undefined;
       return outcome;
     } finally {
       await rm(created, { recursive: true, force: true });

@@ -1,0 +1,4 @@
+import { runPipeline } from "adversarial-kit";
+import { portableFloor } from "./portable.js";
+
+portableFloor(runPipeline);

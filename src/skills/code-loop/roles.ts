@@ -1,5 +1,5 @@
 import { type Finding, type PromptContext, Review, Ruling, role, Verification } from "../../index.js";
-import { paragraphs } from "../paragraphs.js";
+import { paragraphs } from "../text.js";
 import { HONEST_WAY_OUT } from "./blocked.js";
 
 interface Task {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Review, role } from "../../index.js";
-import { paragraphs } from "../paragraphs.js";
+import { paragraphs } from "../text.js";
 
 const claim = Review.shape.findings.element.shape;
 
@@ -30,7 +30,7 @@ export interface Hearing {
 }
 
 /** The role that challenges the drafts of `<subject>-writer`, which are made from a `source`. */
-export function challengerOf(subject: "spec" | "plan", source: "idea" | "spec") {
+export function challengerOf(subject: "spec" | "plan", source: "idea" | "spec", format?: string) {
   return role({
     persona: `${subject}-challenger`,
     output: Challenge,
@@ -45,6 +45,7 @@ export function challengerOf(subject: "spec" | "plan", source: "idea" | "spec") 
         `Challenge this ${subject}, which was written for this ${source}. Your working folder holds the project, if there is one yet.`,
         fence(source, hearing.source),
         fence(subject, hearing.draft),
+        format,
         hearing.earlier.length > 0 &&
           `These were raised against an earlier draft. Raise again each one that still holds:\n${fence("findings", hearing.earlier)}`,
       ),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PromptContext } from "../../index.js";
-import { paragraphs } from "../paragraphs.js";
 import { reaches } from "../severity.js";
+import { paragraphs } from "../text.js";
 import type { Challenge, DraftFinding, Hearing } from "./challenge.js";
 
 /** What a writer is asked for: a first draft, or a better one. */

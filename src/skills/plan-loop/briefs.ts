@@ -1,17 +1,10 @@
 import type { GateResult } from "../../index.js";
-import { paragraphs } from "../paragraphs.js";
 import type { Plan, PlanStep } from "../plan/schema.js";
-
-/** In a fence longer than any of its own, a text's acceptance blocks are shown but not enforced. */
-function quoted(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
-}
+import { paragraphs, quoted } from "../text.js";
 
 const firstLine = (task: string) => task.split("\n", 1)[0]?.slice(0, 200);
 
-/** The spec of one step's code loop. */
+/** The spec of one step's code loop. Being quoted, the whole spec's acceptance blocks are shown but not enforced. */
 export function stepSpec(spec: string, { steps }: Plan, step: PlanStep, conflicts?: string[]): string {
   const others = steps
     .filter(({ id }) => id !== step.id)

@@ -3,7 +3,7 @@ import { Pipeline, role } from "../../index.js";
 import { specField } from "../code-loop/input.js";
 import { challengerOf, type DraftFinding } from "../drafting/challenge.js";
 import { type Commission, maxRedrafts, redraft, refusal, revisionOf } from "../drafting/redraft.js";
-import { paragraphs } from "../paragraphs.js";
+import { paragraphs } from "../text.js";
 import { Plan } from "./schema.js";
 
 const WritePlanInput = z.strictObject({ spec: specField, maxLoops: maxRedrafts });

@@ -19,6 +19,6 @@ export default defineConfig({
     ...shared.test,
     include: ["test/**/*.test.ts"],
     // Each of these has a script of its own, because it installs programs or takes minutes.
-    exclude: ["test/{agents,temporal,bench,crash,package,browser}/**", "**/node_modules/**", "**/fixtures/**"],
+    exclude: ["test/{agents,temporal,bench,crash,package,browser,projects}/**", "**/node_modules/**", "**/fixtures/**"],
   },
 });

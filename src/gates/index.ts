@@ -4,6 +4,7 @@ export { checkGate, toGate } from "./check-gate.js";
 export { type CommandGateOptions, commandGate } from "./command-gate.js";
 export { gateContext } from "./context.js";
 export { controlFileHolds, isInstructionFile } from "./control-files.js";
+export { excerpt } from "./excerpt.js";
 export type {
   Gate,
   GateContext,

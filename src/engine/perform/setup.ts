@@ -1,9 +1,8 @@
 import { AdversarialError, abortedError } from "../../base/errors.js";
 import { plainText } from "../../base/text.js";
+import { excerpt } from "../../gates/index.js";
 import type { Setup } from "../workbench/checkouts.js";
 import type { Site } from "./site.js";
-
-const SHOWN_CHARACTERS = 4000;
 
 /** Runs the user's setup command in a checkout of `commit`. Throws `setup-failed`. */
 export function setupAt(commit: string, site: Site, signal: AbortSignal): Setup {
@@ -20,7 +19,7 @@ export function setupAt(commit: string, site: Site, signal: AbortSignal): Setup 
     if (outcome === "aborted") throw abortedError(signal);
     if (outcome === "exited" && exitCode === 0) return;
     const how = outcome === "exited" ? `exited with ${exitCode}` : "ran out of time";
-    const output = plainText(`${stdout}\n${stderr}`.slice(-SHOWN_CHARACTERS)).trim();
+    const output = excerpt(plainText(`${stdout}\n${stderr}`));
     throw new AdversarialError("setup-failed", `The setup command \`${setup}\` ${how}.\n${output}`.trim());
   };
 }

@@ -1,0 +1,1 @@
+export { type ReportFormat, renderReport } from "./render.js";

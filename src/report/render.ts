@@ -1,0 +1,30 @@
+import { AdversarialError } from "../base/errors.js";
+import { isRecord } from "../base/json.js";
+import { suggest } from "../base/suggest.js";
+import type { StoredRun } from "../engine/index.js";
+
+/** Markdown for a pull request, one self-contained HTML page, or SARIF 2.1.0. */
+export type ReportFormat = "md" | "html" | "sarif";
+
+const RENDERERS: Record<ReportFormat, () => Promise<(run: StoredRun) => string>> = {
+  md: async () => (await import("./markdown/report.js")).toMarkdown,
+  html: async () => (await import("./html/page.js")).toHtml,
+  sarif: async () => (await import("./sarif/log.js")).toSarif,
+};
+
+/**
+ * Makes a report of a stored run, finished or not. It needs neither the pipeline nor the repository.
+ *
+ * @example
+ * await writeFile("report.html", await renderReport(await readRun(runId), "html"));
+ */
+export async function renderReport(run: StoredRun, format: ReportFormat): Promise<string> {
+  if (!Object.hasOwn(RENDERERS, format)) {
+    const hint = suggest(String(format), Object.keys(RENDERERS));
+    const message = `A report's format must be "md", "html" or "sarif", not ${JSON.stringify(format)}.${hint}`;
+    throw new AdversarialError("invalid-argument", message);
+  }
+  if (!isRecord(run) || !Array.isArray(run.events) || run.events[0]?.type !== "run-started")
+    throw new AdversarialError("invalid-argument", "A report is made of a stored run. Get one from readRun(runId).");
+  return (await RENDERERS[format]())(run);
+}

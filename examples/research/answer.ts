@@ -1,0 +1,48 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Pipeline } from "adversarial-kit";
+import type { research } from "./pipeline.js";
+
+type Stages = typeof research extends Pipeline<never, infer Output> ? Output : never;
+
+export function answerOf(question: string, stages: Stages) {
+  const { research, analysis, summary, verification } = stages;
+  const { narrative, highlights } = summary.content;
+  const { passed, score, issues } = verification.content;
+  const verdict = !passed ? "failed" : summary.status === "empty" ? "no answer" : "verified";
+  return {
+    question,
+    summary: { narrative, highlights },
+    verdict: { result: verdict, score, confidence: passed ? summary.confidence : 0, issues },
+    trace: [research, analysis, summary, verification].map(({ content: _, ...envelope }) => envelope),
+    stages,
+  };
+}
+
+const MEANINGS: Record<string, string> = {
+  verified: "verified: the summary is true to its sources",
+  failed: "failed verification: do not rely on this summary",
+};
+
+export function toText({ summary, verdict, trace, stages }: ReturnType<typeof answerOf>): string {
+  const said = [summary.narrative, ...summary.highlights].join(" ");
+  const cited = stages.research.content.findings.filter(({ id }) => new RegExp(`[[ ,]${id}[\\],]`).test(said));
+  const sections = {
+    Summary: [summary.narrative],
+    Highlights: summary.highlights.filter((text) => !summary.narrative.includes(text)).map((text) => `- ${text}`),
+    Sources: cited.map(({ id, source, section }) => `[${id}] ${source}${section ? `: ${section}` : ""}`),
+    Verdict: [
+      `${MEANINGS[verdict.result] ?? verdict.result} (confidence ${verdict.confidence.toFixed(2)})`,
+      ...verdict.issues.map((issue) => `- ${issue}`),
+    ],
+    Trace: trace.map(({ timestamp, agent, by, status, confidence }) =>
+      [timestamp, agent.padEnd(12), by.padEnd(5), status.padEnd(6), confidence.toFixed(2)].join("  "),
+    ),
+  };
+  const filled = Object.entries(sections).filter(([, lines]) => lines.length > 0);
+  return printable(filled.map(([title, lines]) => `${title}\n${lines.join("\n").replace(/^/gm, "  ")}`).join("\n\n"));
+}
+
+/** Documents and models do not get to steer the terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
+}

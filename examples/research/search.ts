@@ -1,0 +1,46 @@
+import MiniSearch from "minisearch";
+import { readDocuments } from "./documents.js";
+import { type Passage, passagesOf } from "./passages.js";
+import { sentencesOf, termsOf, topicOf } from "./words.js";
+
+export interface Query {
+  question: string;
+  /** The folder of documents. */
+  docs: string;
+}
+
+export interface Hit extends Passage {
+  /** The share of the question's words that the passage and its headings hold. Rare words weigh more. */
+  relevance: number;
+  score: number;
+}
+
+const contextOf = ({ source, section }: Passage) => `${source.replace(/\.\w+$/, "")} ${section}`;
+
+/** Every passage of the documents, the best match first. */
+export async function search({ question, docs }: Query): Promise<Hit[]> {
+  const passages = [...(await readDocuments(docs))].flatMap(([source, text]) => passagesOf(source, text));
+  const index = new MiniSearch({ fields: ["text", "context"], tokenize: termsOf, processTerm: (term) => term });
+  index.addAll(passages.map((passage, id) => ({ id, text: passage.text, context: contextOf(passage) })));
+  const topic = topicOf(question);
+  const results = index.search(question, { tokenize: () => topic });
+
+  // A word that no document has weighs most, so a question on another subject matches nothing well.
+  const weights = topic.map((term) => {
+    const matches = results.filter(({ terms }) => terms.includes(term)).length;
+    return { term, weight: Math.log(1 + (passages.length + 1) / (matches + 1)) };
+  });
+  const weigh = (terms: string[]) =>
+    weights.reduce((sum, { term, weight }) => sum + (terms.includes(term) ? weight : 0), 0);
+  const byId = new Map(results.map((result) => [result.id, result]));
+  const hits = passages.map((passage, id) => {
+    const result = byId.get(id);
+    if (!result) return { ...passage, relevance: 0, score: 0 };
+    // Words that meet in one sentence are likelier to be about the question than the same words far apart.
+    const closest = Math.max(
+      ...sentencesOf(passage.text).map((text) => weigh(termsOf(`${contextOf(passage)} ${text}`))),
+    );
+    return { ...passage, relevance: weigh(result.terms) / weigh(topic), score: result.score * closest };
+  });
+  return hits.sort((a, b) => b.score - a.score);
+}

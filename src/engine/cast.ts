@@ -4,6 +4,7 @@ import { type Definition, loadPersona, type RoleDefinition, withNested } from ".
 import { type ProviderConfig, ProviderRegistry } from "../providers/index.js";
 import { jsonSchemaOf } from "./perform/prompt.js";
 import { checkIndependence, staffOf, unknownFamilies } from "./perform/staffing.js";
+import type { Replay } from "./replay/replay.js";
 import type { Settings } from "./settings.js";
 
 /** A pipeline's roles, checked and ready to be called. */
@@ -26,6 +27,7 @@ export async function castRoles(
   root: Definition,
   providers: ProviderRegistry | null,
   settings: Settings,
+  { checksPrograms = true } = {},
 ): Promise<Cast> {
   const cast: Cast = { providers, personas: new Map(), warnings: [...(providers?.warnings ?? [])] };
   const definitions = withNested(root);
@@ -38,8 +40,8 @@ export async function castRoles(
         staff?.entry === name
           ? ""
           : suggest(name, unused).replace(/Did you mean (.*)\?/, "The config has $1: is that a misspelling?");
-      if (staff) providers?.check([staff.entry]);
-      else if (!role.optional) throw unfilled(name, definition, providers, nearest);
+      if (staff && checksPrograms) providers?.check([staff.entry]);
+      if (!staff && !role.optional) throw unfilled(name, definition, providers, nearest);
       if (nearest) cast.warnings.push(`The config does not name the role "${name}".${nearest}`);
       const { persona, output } = role;
       const isNamed = typeof persona === "string" || persona instanceof URL;
@@ -58,6 +60,22 @@ export async function castRoles(
     cast.warnings.push(
       `Independence cannot be checked for ${unknown.join(", ")}: state a model \`family\` in the config.`,
     );
+  }
+  return cast;
+}
+
+/** The cast of a run that goes on, whose judges must also differ from those who have worked on it so far. */
+export async function recast(
+  { root }: Replay,
+  providers: ProviderRegistry | null,
+  settings: Settings,
+  options?: { checksPrograms: boolean },
+): Promise<Cast> {
+  // Once the author's function has returned, no role is called again, so none needs its provider.
+  if (root.hasEnded) return { providers, personas: new Map(), warnings: [] };
+  const cast = await castRoles(root.definition, providers, settings, options);
+  for (const flow of root.shared.flows) {
+    if (!settings.allowSameFamily && !flow.hasEnded) checkIndependence(providers, flow.definition, flow.contributors);
   }
   return cast;
 }

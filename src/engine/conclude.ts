@@ -1,9 +1,12 @@
 import { isAdversarialError, messageOf } from "../base/errors.js";
+import type { GitWorkspace } from "../git/index.js";
 import { branchOf, evidenceRefOf } from "./names.js";
+import { commitRejection } from "./perform/branches.js";
 import type { Failure, Replay } from "./replay/replay.js";
 import type { Decision } from "./replay/root.js";
 import { type Pause, Paused, type RunResult } from "./result.js";
 import type { RunView } from "./store/view.js";
+import type { Workbench } from "./workbench/workbench.js";
 
 /** How a run's time ended: for good, or until it is resumed. */
 export type Ending = Decision | Failure | { status: "paused"; pause: Pause; reason: string };
@@ -17,6 +20,26 @@ export function endingOf(thrown: unknown): Ending {
   };
 }
 
+/** Calls that are paid for may finish while a run waits for a person or a quota, but not beside a fault. */
+export const letsOthersFinish = (halt: Ending): boolean => halt.status === "paused" && halt.pause.kind !== "tamper";
+
+/** Of two reasons to halt the first counts, unless only the second stops the other calls. */
+export function haltAfter(first: Ending | undefined, second: Ending): Ending {
+  return !first || (letsOthersFinish(first) && !letsOthersFinish(second)) ? second : first;
+}
+
+/** A person has given the run up. Its branch stays, with the marker. */
+export async function giveUp({ root }: Replay, bench: Workbench | undefined, reason: string): Promise<Ending> {
+  if (bench && root.hasBranch && root.head) root.head = await commitRejection(bench, "", root.head, reason);
+  return { status: "rejected", reason };
+}
+
+/** The run's whole change as a unified diff. */
+export async function patchOf({ root }: Replay, repo: GitWorkspace): Promise<string> {
+  const { base, commit, isEmpty } = root.change;
+  return base && commit && !isEmpty ? (await repo.diff(base, commit)).patch : "";
+}
+
 function reasonOf(ending: Ending, target: string | null, branch: string): string {
   if (ending.status === "failed") return ending.error.message;
   if (ending.status !== "approved") return ending.reason;
@@ -28,11 +51,15 @@ function reasonOf(ending: Ending, target: string | null, branch: string): string
   return ending.landing ? reasons[ending.landing.status] : "Approved.";
 }
 
-export function resultOf(ending: Ending, { root }: Replay, view: RunView, dir: string): RunResult {
+/** There is no replay where a worker of a cluster lacks the pipeline as the run knew it. */
+export function resultOf(ending: Ending, replay: Replay | undefined, view: RunView, dir: string): RunResult {
+  const root = replay?.root;
   const { runId, pipeline, origin } = view.start;
   const target = origin?.target ?? null;
   const landing = ending.status === "approved" ? ending.landing : undefined;
-  const own = root.hasBranch ? { branch: branchOf(runId), commit: root.change.commit } : { branch: null, commit: null };
+  const own = root?.hasBranch
+    ? { branch: branchOf(runId), commit: root.change.commit }
+    : { branch: null, commit: null };
   const endedAt = new Date().toISOString();
   const result: RunResult = {
     runId,
@@ -48,11 +75,11 @@ export function resultOf(ending: Ending, { root }: Replay, view: RunView, dir: s
     output: ("output" in ending ? ending.output : null) ?? null,
     pause: ending.status === "paused" ? ending.pause : null,
     error: ending.status === "failed" ? { code: ending.error.code, message: ending.error.message } : null,
-    findings: root.shared.flows.flatMap(({ ledger, ref }) =>
+    findings: (root?.shared.flows ?? []).flatMap(({ ledger, ref }) =>
       ledger.list().map((finding) => ({ ...finding, flow: ref.id })),
     ),
-    gates: root.lastGates?.results ?? [],
-    holds: root.holds,
+    gates: root?.lastGates?.results ?? [],
+    holds: root?.holds ?? [],
     outsideChanges: [...view.outsideChanges.values()],
     warnings: [...view.warnings],
     usage: view.usageAt(endedAt),

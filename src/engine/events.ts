@@ -58,6 +58,8 @@ export interface RunStart {
   input?: Json;
   cwd: string;
   origin: Origin | null;
+  /** Present for a run on a Temporal cluster, whose folder on this machine is a copy. */
+  cluster?: { taskQueue: string; heartbeatTimeoutMs: number };
 }
 
 export type EventBody =

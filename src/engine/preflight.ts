@@ -33,20 +33,30 @@ function folderAt(path: string): string {
   throw new AdversarialError("invalid-argument", `The folder ${path} does not exist.`);
 }
 
-/** Checks all that can be known before a run starts, and gives its first event. It starts and stores nothing. */
-export async function preflight(
+/** Checks all that can be known of a run without its providers, and gives its first event. */
+export async function planStart(
   definition: Definition,
   given: unknown,
-  options: StartOptions & { runId: string },
-): Promise<Preflight> {
-  const { cwd: dir = ".", providers, runId, source = null, ...chosen } = options;
+  options: Omit<StartOptions, "providers"> & { runId: string },
+): Promise<Omit<Preflight, "cast">> {
+  const { cwd: dir = ".", runId, source = null, ...chosen } = options;
   const settings = parseSettings({ ...chosen, personaDir: chosen.personaDir && resolve(chosen.personaDir) });
   const cwd = folderAt(resolve(dir));
   const input = await parsed(definition.input, given, `The input of "${definition.name}"`);
   gatesOf(definition, structuredClone(input));
   const grounds = await findOrigin({ definition, input, settings, runId, cwd });
-  const cast = await castRoles(definition, registryOf(providers), settings);
   const header = { type: "run-started", format: FORMAT_VERSION, runId, at: new Date().toISOString() } as const;
   const run = { pipeline: definition.name, source, input, cwd, origin: grounds?.origin ?? null };
-  return { start: { ...header, ...run, settings, providers: cast.providers?.toJSON() ?? null }, cast, grounds };
+  return { start: { ...header, ...run, settings, providers: null }, grounds };
+}
+
+/** Checks all that can be known before a run starts, and gives its first event. It starts and stores nothing. */
+export async function preflight(
+  definition: Definition,
+  given: unknown,
+  { providers, ...options }: StartOptions & { runId: string },
+): Promise<Preflight> {
+  const { start, grounds } = await planStart(definition, given, options);
+  const cast = await castRoles(definition, registryOf(providers), start.settings);
+  return { start: { ...start, providers: cast.providers?.toJSON() ?? null }, cast, grounds };
 }

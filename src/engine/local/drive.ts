@@ -1,5 +1,5 @@
 import { setImmediate as nextLoop } from "node:timers/promises";
-import { type Ending, endingOf } from "../conclude.js";
+import { type Ending, endingOf, haltAfter, letsOthersFinish } from "../conclude.js";
 import type { CallRecord } from "../events.js";
 import { perform } from "../perform/perform.js";
 import type { Site } from "../perform/site.js";
@@ -10,9 +10,6 @@ import type { CallRequest } from "../replay/request.js";
 const BREATHE_EVERY_MS = 10;
 
 type Done = { call: string } & ({ record: CallRecord } | { thrown: unknown });
-
-/** Calls that are paid for may finish while a run waits for a person or a quota, but not beside a fault. */
-const letsOthersFinish = (halt: Ending): boolean => halt.status === "paused" && halt.pause.kind !== "tamper";
 
 /**
  * Performs the calls that the flows wait for, and records each before its flow hears of it. Nothing is running when
@@ -30,7 +27,7 @@ export async function drive(replay: Replay, site: Site, signal: AbortSignal): Pr
   };
   const haltWith = (thrown: unknown) => {
     const ending = endingOf(thrown);
-    if (!halt || (letsOthersFinish(halt) && !letsOthersFinish(ending))) halt = ending;
+    halt = haltAfter(halt, ending);
     if (!letsOthersFinish(ending)) stopAll();
   };
   const onAbort = () => {

@@ -1,23 +1,20 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { AdversarialError } from "../../base/errors.js";
 import { writeFileAtomic } from "../../base/files.js";
 import { GitWorkspace } from "../../git/index.js";
 import { type Definition, definitionOf, type Pipeline } from "../../pipeline/index.js";
 import { type ProviderConfig, ProviderRegistry } from "../../providers/index.js";
 import { Runner } from "../../runner/index.js";
-import { type Cast, castRoles, registryOf } from "../cast.js";
-import { checkIndependence } from "../perform/staffing.js";
-import type { Replay } from "../replay/replay.js";
+import { finalResult, readAnswer } from "../answer.js";
+import { recast, registryOf } from "../cast.js";
 import { restore } from "../replay/restore.js";
 import type { RunResult } from "../result.js";
-import { changeSettings, type ResumableSettings, type Settings } from "../settings.js";
+import { changeSettings, type ResumableSettings } from "../settings.js";
 import { filesOf, runDirOf, type StateOptions } from "../store/paths.js";
 import { type Claim, claimRun, type Listeners, RunStore } from "../store/run-store.js";
-import { runNotFound } from "../store/runs.js";
+import { runIsOnCluster, runNotFound } from "../store/runs.js";
 import { RunView } from "../store/view.js";
 import { Guard } from "../workbench/guard.js";
-import { readAnswer } from "./answer.js";
 import { runStretch } from "./stretch.js";
 
 /** What {@link resumePipeline} takes. A setting that is left out stays as the run has it. */
@@ -45,6 +42,7 @@ export async function resumePipeline<Output>(
   try {
     const view = RunView.of(claim.events);
     if (!view) throw runNotFound(runId, options);
+    if (view.start.cluster) throw runIsOnCluster(runId, "resume");
     // The output is what this pipeline's flow gave.
     return (finished(view, dir, options) ?? (await resume(definition, claim, view, options))) as RunResult<Output>;
   } finally {
@@ -52,19 +50,13 @@ export async function resumePipeline<Output>(
   }
 }
 
-function finished({ result, state }: RunView, dir: string, { from }: ResumeOptions): RunResult | undefined {
-  if (result?.status !== "approved" && result?.status !== "rejected") return undefined;
-  if (from !== undefined && result.landed) {
-    throw new AdversarialError(
-      "invalid-argument",
-      `The run ${result.runId} has landed, so none of it can be redone. Start a new run.`,
-    );
-  }
-  if (from !== undefined) return undefined;
+function finished(view: RunView, dir: string, { from }: ResumeOptions): RunResult | undefined {
+  const result = finalResult(view, from);
+  if (!result) return undefined;
   // Its owner may have died between the journal's last line and these files.
   const files = filesOf(dir);
   if (!existsSync(files.result)) writeFileAtomic(files.result, `${JSON.stringify(result, null, 2)}\n`);
-  writeFileAtomic(files.state, `${JSON.stringify(state, null, 2)}\n`, { sync: false });
+  writeFileAtomic(files.state, `${JSON.stringify(view.state, null, 2)}\n`, { sync: false });
   return result;
 }
 
@@ -80,7 +72,7 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   const isOver = answered.rejection !== undefined || replay.ending !== undefined;
   const cast = isOver
     ? { providers: null, personas: new Map(), warnings: [] }
-    : await recast(replay, view, settings, providers);
+    : await recast(replay, providersOf(view, providers), settings);
   const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
 
   const store = await RunStore.open(claim, view, { onEvent, logger });
@@ -96,18 +88,6 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   return runStretch({ definition, replay, store, cast, repo, signal, recorded, ...answered });
 }
 
-async function recast(
-  { root }: Replay,
-  view: RunView,
-  settings: Settings,
-  given: ResumeOptions["providers"],
-): Promise<Cast> {
-  const providers = registryOf(given) ?? (view.providers === null ? null : ProviderRegistry.restore(view.providers));
-  // Once the author's function has returned, no role is called again, so none needs its provider.
-  if (root.hasEnded) return { providers, personas: new Map(), warnings: [] };
-  const cast = await castRoles(root.definition, providers, settings);
-  for (const flow of root.shared.flows) {
-    if (!settings.allowSameFamily && !flow.hasEnded) checkIndependence(providers, flow.definition, flow.contributors);
-  }
-  return cast;
+function providersOf(view: RunView, given: ResumeOptions["providers"]): ProviderRegistry | null {
+  return registryOf(given) ?? (view.providers === null ? null : ProviderRegistry.restore(view.providers));
 }

@@ -1,20 +1,18 @@
-import { realpathSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import { messageOf } from "../../base/errors.js";
 import { writeFileAtomic } from "../../base/files.js";
 import type { GitWorkspace } from "../../git/index.js";
-import { type Definition, needsRepository } from "../../pipeline/index.js";
+import type { Definition } from "../../pipeline/index.js";
 import { Runner } from "../../runner/index.js";
 import type { Cast } from "../cast.js";
-import { type Ending, endingOf, resultOf } from "../conclude.js";
+import { type Ending, endingOf, giveUp, patchOf, resultOf } from "../conclude.js";
 import type { EventBody, Revision } from "../events.js";
-import { commitRejection } from "../perform/branches.js";
 import type { GitSite, Site } from "../perform/site.js";
 import type { Replay } from "../replay/replay.js";
 import type { RunResult } from "../result.js";
 import { filesOf } from "../store/paths.js";
 import type { RunStore } from "../store/run-store.js";
-import { isWithin, watchOutside } from "../workbench/outside.js";
+import { pathsInside, realLocation, watchesOutside, watchOutside } from "../workbench/outside.js";
 import { localTarget } from "../workbench/target.js";
 import { Workbench } from "../workbench/workbench.js";
 import { drive } from "./drive.js";
@@ -53,7 +51,7 @@ export async function runStretch(stretch: Stretch): Promise<RunResult> {
       repo &&
       (await Workbench.open({ repo, runId: start.runId, dir: store.dir, settings, recorded: () => recorded, emit }));
     git = bench && gitSiteOf(bench, stretch);
-    if (rejection !== undefined) ending = await giveUp(replay, git, rejection);
+    if (rejection !== undefined) ending = await giveUp(replay, git?.bench, rejection);
     else {
       if (git && !replay.ending) await prepare(git, stretch);
       ending = await drive(replay, siteOf(stretch, git, emit), stop.signal);
@@ -78,30 +76,19 @@ function gitSiteOf(bench: Workbench, { store, cast }: Stretch): GitSite {
   const { start, settings } = store.view;
   const { root } = bench.repo;
   const branch = start.origin?.target;
-  const controls = [cast.providers?.file, settings.personaDir, start.source].flatMap((path) =>
-    path ? [realLocation(path)] : [],
-  );
   return {
     bench,
     target: branch ? localTarget(bench.repo, bench.refs, start.runId, branch) : null,
     outside: null,
     userDir: root,
-    controlPaths: controls.filter((path) => path !== root && isWithin(root, path)).map((path) => relative(root, path)),
+    controlPaths: pathsInside(root, [cast.providers?.file, settings.personaDir, start.source]),
   };
-}
-
-function realLocation(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
 }
 
 async function prepare(git: GitSite, { definition, store, recorded }: Stretch): Promise<void> {
   const { settings } = store.view;
   if (recorded) await git.bench.recover();
-  if (!needsRepository(definition) && !settings.strict && settings.watch.length === 0) return;
+  if (!watchesOutside(definition, settings)) return;
   git.outside = await watchOutside(git.userDir, realLocation(dirname(store.dir)), settings, (event) =>
     store.emit(event),
   );
@@ -115,26 +102,19 @@ function siteOf({ definition, store, cast, answer }: Stretch, git: GitSite | nul
     personas: cast.personas,
     runner: new Runner({ recordDir: filesOf(dir).processes }),
     spent: () => view.spent,
+    admit: emit,
     answerTo: (call) => (call === answer?.call ? answer.approved : undefined),
   };
 }
 
-async function giveUp({ root }: Replay, git: GitSite | null, reason: string): Promise<Ending> {
-  if (git && root.hasBranch && root.head) root.head = await commitRejection(git.bench, "", root.head, reason);
-  return { status: "rejected", reason };
-}
-
 /** A fault here cannot undo what was decided, so it is a warning. Only strict mode's last look can still fail a run. */
 async function tidy({ bench, outside }: GitSite, { store, replay }: Stretch, ending: Ending): Promise<Ending> {
-  const { base, commit, isEmpty } = replay.root.change;
   let final = ending;
   await outside?.look().catch((thrown) => {
     if (ending.status === "approved" && !ending.landing && store.view.settings.strict) final = endingOf(thrown);
   });
-  const savePatch = async () => {
-    const patch = base && commit && !isEmpty ? (await bench.repo.diff(base, commit)).patch : "";
-    writeFileAtomic(filesOf(store.dir).patch, patch, { sync: false });
-  };
+  const savePatch = async () =>
+    writeFileAtomic(filesOf(store.dir).patch, await patchOf(replay, bench.repo), { sync: false });
   for (const chore of await Promise.allSettled([savePatch(), bench.close()])) {
     if (chore.status === "rejected") store.view.warnings.add(`Tidying up failed: ${messageOf(chore.reason)}`);
   }

@@ -73,7 +73,7 @@ export async function askWorker(job: Seat, desk: Desk, prompt: string): Promise<
       // Another call may have taken the last of the budget meanwhile.
       checkBudget();
       provider = worker.provider;
-      site.emit({ type: "attempt-started", call, role: name, seat, provider, family: worker.family });
+      await site.admit({ type: "attempt-started", call, role: name, seat, provider, family: worker.family });
     },
     async accept(text) {
       await guard?.check();

@@ -124,11 +124,17 @@ export function atWritersDesk<T>(job: DeskJob, work: (desk: Desk) => Promise<T>)
 
 /** The writer's own commits are kept if they follow from where it started. The files as it left them are what counts. */
 async function commitWork({ request, site }: DeskJob, checkout: Checkout, start: Revision): Promise<Revision> {
-  const { repo } = gitFor(request, site).bench;
+  const { bench, target } = gitFor(request, site);
+  const { repo } = bench;
   const work = await checkout.work();
   if (!work) return start;
   const own =
     work.head !== start.commit && work.head && (await repo.isAncestor(start.commit, work.head)) ? work.head : undefined;
+  const tip = own && (await target?.tip());
+  if (own && tip && (await repo.isAncestor(own, tip))) {
+    const message = `The commit ${own.slice(0, 12)} that "${request.call}" ended on is on ${target?.branch} already. This run did not land it.`;
+    site.emit({ type: "warning", message });
+  }
   const parent = own ? { commit: own, tree: await repo.treeOf(own) } : start;
   if (work.tree === parent.tree) return parent;
   const message = `${oneLine(request.call)} (${oneLine(request.name)})\n\nAdversarial-Run: ${site.start.runId}`;

@@ -6,7 +6,8 @@ import { branchOf, evidenceRefOf } from "../names.js";
 import { type CallRequest, holdsBeyond, type Landing } from "../replay/request.js";
 import { Paused } from "../result.js";
 import type { Target } from "../workbench/target.js";
-import { type GateJob, runGates } from "./gates.js";
+import type { GateJob } from "./each-gate.js";
+import { runGates } from "./gates.js";
 import { gitFor } from "./site.js";
 
 const MAX_SWAPS = 25;

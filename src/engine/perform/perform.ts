@@ -6,11 +6,12 @@ import type { CallRecord, CallResult } from "../events.js";
 import type { CallRequest } from "../replay/request.js";
 import { Paused } from "../result.js";
 import { commitRejection, mergeNested } from "./branches.js";
-import { baselinesOf, type GateJob, inGateCheckout, runGates } from "./gates.js";
+import { eachGate, type GateJob } from "./each-gate.js";
+import { baselinesOf, runGates } from "./gates.js";
 import { land } from "./land.js";
 import { commitReproductions, runReproductions } from "./reproduce.js";
 import { performRole } from "./role.js";
-import { declared, definitionFor, gitFor, type Site } from "./site.js";
+import { declared, definitionFor, gitFor, redact, type Site } from "./site.js";
 import { performStep } from "./step.js";
 
 /**
@@ -29,10 +30,10 @@ export async function perform(request: CallRequest, site: Site, signal: AbortSig
     if (!isAdversarialError(error)) {
       throw new AdversarialError("io-failed", `The call "${call}" failed: ${messageOf(error)}`, { cause: error });
     }
-    const { code, message, resumeAt } = error;
+    const { code, resumeAt } = error;
+    const message = redact(site, error.message);
     if (code === "provider-limited") throw new Paused({ kind: "limit", call, ...(resumeAt && { resumeAt }) }, message);
-    const isTheCallsOwn = code === "provider-failed" || (code === "step-failed" && kind === "step");
-    if (!isTheCallsOwn) throw error;
+    if (code !== "provider-failed" && code !== "step-failed") throw new AdversarialError(code, message, { cause: error });
     return { type: "call-failed", ...header(), error: { code, message } };
   }
 }
@@ -98,7 +99,7 @@ async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): 
 async function prepare(job: GateJob): Promise<void> {
   if (job.gates.some(([, gate]) => gate.baseline)) await baselinesOf(job);
   else if (job.gates.length > 0 && job.site.settings.setup)
-    await inGateCheckout({ ...job, commit: job.base }, async () => {});
+    await eachGate({ ...job, commit: job.base }, async () => "stop");
 }
 
 /** A value as its schema gives it, checked to be JSON. */

@@ -51,11 +51,16 @@ export function reproductionsFor(findings: readonly Finding[]): NonNullable<Find
 export async function promptFor(
   role: RoleDefinition,
   request: CallRequest<"role">,
-  view: { patch: string; files: string[]; seat: number; seats: number },
+  view: { patch: string; files: string[]; seat: number; seats: number; patchSince(commit: string): Promise<string> },
 ): Promise<string> {
   const { findings, holds } = structuredClone(request);
   const { patch, files, seat, seats } = view;
-  const context: PromptContext = { diff: diffText(patch, files), files, findings, holds, seat, seats, fence };
+  const diffSince = async (commit: string | null) => {
+    const part = commit === null ? "" : await view.patchSince(commit);
+    return needsDiffFile(part) ? "That part is too large to show apart. See the whole change." : fence("diff", part);
+  };
+  const diff = diffText(patch, files);
+  const context: PromptContext = { diff, diffSince, files, findings, holds, seat, seats, fence };
   let task: unknown;
   try {
     task = await role.prompt(structuredClone(request.input), context);

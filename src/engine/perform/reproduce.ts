@@ -1,26 +1,26 @@
 import { isAdversarialError } from "../../base/errors.js";
 import { checkGate, type Reproduction, type ReproductionResult } from "../../gates/index.js";
 import type { Revision } from "../events.js";
-import { baselinesOf, eachGate, type GateJob, inGateCheckout } from "./gates.js";
+import { eachGate, type GateJob } from "./each-gate.js";
+import { baselinesOf } from "./gates.js";
+import { redact } from "./site.js";
 
 /** Runs reviewers' tests with the first gate that can. The gates before it run too, as the tests may need their build. */
 export async function runReproductions(job: GateJob, tests: readonly Reproduction[]): Promise<ReproductionResult[]> {
   const baselines = await baselinesOf(job);
   let results: ReproductionResult[] = [];
   try {
-    await inGateCheckout(job, async (context) => {
+    await eachGate(job, async (name, gate, context) => {
       await job.git.bench.guard.arm();
-      await eachGate(job, context, async (name, gate) => {
-        if (gate.reproduce) results = await gate.reproduce(context, tests);
-        else await checkGate(name, gate, context, baselines[name] ?? null);
-        return gate.reproduce ? "stop" : "go on";
-      });
+      if (gate.reproduce) results = await gate.reproduce(context, tests);
+      else await checkGate(name, gate, context, baselines[name] ?? null);
+      return gate.reproduce ? "stop" : "go on";
     });
   } catch (error) {
     if (!isAdversarialError(error, "setup-failed")) throw error;
     return tests.map(() => ({ outcome: "not-run", details: error.message }));
   }
-  return results;
+  return results.map(({ outcome, details }) => ({ outcome, details: redact(job.site, details) }));
 }
 
 /** Commits reproductions that have come to pass, so that they land as regression tests. */

@@ -74,7 +74,9 @@ async function changeOf({ flow, head }: CallRequest, { git }: Site): Promise<Cha
 
 async function fillSeat(job: Seat, change: Change): Promise<SeatResult> {
   const { request, role, seat, seats } = job;
-  const prompt = await promptFor(role, request, { ...change, seat, seats });
+  const patchSince = async (commit: string) =>
+    (request.head && (await job.site.git?.bench.repo.diff(commit, request.head.commit))?.patch) ?? "";
+  const prompt = await promptFor(role, request, { ...change, seat, seats, patchSince });
   return (role.writes ? atWritersDesk : atReadersDesk)({ ...job, ...change }, async (desk) => {
     const answer = await cite(job, desk, prompt, await askWorker(job, desk, prompt), change.files);
     return { ...answer, head: await desk.finish() };

@@ -35,6 +35,8 @@ export interface Site {
   git: GitSite | null;
   emit(event: EventBody): void;
   spent(): Spent;
+  /** Emits the start of an attempt. Where others spend the same budget, it may still throw `Paused`. */
+  admit(attempt: Extract<EventBody, { type: "attempt-started" }>): void | Promise<void>;
   /** A person's answer to this call, if there is one. */
   answerTo(call: string): boolean | undefined;
 }
@@ -55,4 +57,9 @@ export function gitFor(request: CallRequest, site: Site): GitSite & { base: Revi
   const { flow, head, call } = request;
   if (site.git && flow.base && head) return { ...site.git, base: flow.base, head };
   throw new AdversarialError("not-a-repository", `The call "${call}" needs a git repository, and this run has none.`);
+}
+
+/** Tests and setup run a worker's code in an environment that holds the providers' secrets, and may print them. */
+export function redact({ providers }: Pick<Site, "providers">, text: string): string {
+  return providers?.redact(text) ?? text;
 }

@@ -18,6 +18,8 @@ import { type RunState, RunView } from "./view.js";
 export interface StoredRun {
   dir: string;
   state: RunState;
+  /** Where it runs. Of a run on Temporal this is what this machine has last seen. */
+  engine: "local" | "temporal";
   /** `null` while it runs, and if its process died. */
   result: RunResult | null;
   /** The journal. The first event is `run-started`. */
@@ -44,6 +46,11 @@ export function runNotFound(runId: string, options: StateOptions): AdversarialEr
   );
 }
 
+export function runIsOnCluster(runId: string, verb: string): AdversarialError {
+  const wayOut = `To ${verb} it, attach with startRun from "adversarial-kit/temporal" (--temporal on the command line).`;
+  return new AdversarialError("invalid-argument", `The run ${runId} is on a Temporal cluster. ${wayOut}`);
+}
+
 /** Reads a stored run, finished or not. It changes nothing, and needs neither the pipeline nor the repository. */
 export async function readRun(runId: string, options: StateOptions = {}): Promise<StoredRun> {
   const dir = runDirOf(runId, options);
@@ -53,7 +60,7 @@ export async function readRun(runId: string, options: StateOptions = {}): Promis
   const { events } = readJournal(files.journal);
   const view = RunView.of(events);
   if (!view) throw runNotFound(runId, options);
-  const isDead = !view.result && !wasOwned && !lockOwner(files.lock);
+  const isDead = !view.result && !view.start.cluster && !wasOwned && !lockOwner(files.lock);
   const state: RunState = isDead ? { ...view.state, status: "interrupted", active: [] } : view.state;
   const artifacts = liveRecords(events).flatMap((record) => {
     if (record.type !== "call-finished" || record.kind !== "artifact") return [];
@@ -63,6 +70,7 @@ export async function readRun(runId: string, options: StateOptions = {}): Promis
   return {
     dir,
     state,
+    engine: view.start.cluster ? "temporal" : "local",
     result: view.result ?? null,
     events,
     artifacts,
@@ -113,8 +121,10 @@ function unreadable(runId: string, reason: string): RunState {
  * paused, and can be resumed. Gives `false` if it was not running.
  */
 export async function cancelRun(runId: string, options: StateOptions = {}): Promise<boolean> {
-  const files = filesOf((await readRun(runId, options)).dir);
+  const { dir, engine, result } = await readRun(runId, options);
+  const files = filesOf(dir);
   const owner = lockOwner(files.lock);
+  if (!owner && !result && engine === "temporal") throw runIsOnCluster(runId, "cancel");
   if (!owner) return false;
   // A file, not a signal: the owner may be a server with other runs.
   writeFileSync(files.cancel, "");

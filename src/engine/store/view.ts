@@ -54,8 +54,8 @@ export class RunView {
   #resumedAt: string;
   #updatedAt: string;
 
-  constructor({ runId, pipeline, source, input, cwd, origin, settings, providers, at }: StartEvent) {
-    this.start = { runId, pipeline, source, input, cwd, origin };
+  constructor({ runId, pipeline, source, input, cwd, origin, cluster, settings, providers, at }: StartEvent) {
+    this.start = { runId, pipeline, source, input, cwd, origin, ...(cluster && { cluster }) };
     this.settings = settings;
     this.providers = providers;
     this.allowSameFamily = settings.allowSameFamily;

@@ -1,6 +1,8 @@
+import { realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
 import { AdversarialError } from "../../base/errors.js";
 import { oneLine } from "../../base/text.js";
+import { type Definition, needsRepository } from "../../pipeline/index.js";
 import { type Change, Snapshot } from "../../snapshot/index.js";
 import type { EventBody } from "../events.js";
 import type { Settings } from "../settings.js";
@@ -10,6 +12,24 @@ const MAX_LISTED = 1000;
 export function isWithin(dir: string, path: string): boolean {
   const way = relative(dir, path);
   return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+export function realLocation(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Those of the paths that lie below `root`, relative to it. */
+export function pathsInside(root: string, paths: readonly (string | null | undefined)[]): string[] {
+  const real = paths.flatMap((path) => (path ? [realLocation(path)] : []));
+  return real.filter((path) => path !== root && isWithin(root, path)).map((path) => relative(root, path));
+}
+
+export function watchesOutside(definition: Definition, { strict, watch }: Settings): boolean {
+  return needsRepository(definition) || strict || watch.length > 0;
 }
 
 /** What changes in the user's checkout and the watched paths. It may be the user's own work, so it is only reported. */

@@ -17,12 +17,17 @@ export interface Target {
   advance(commit: string, tip: string): ReturnType<GitWorkspace["advance"]>;
 }
 
+/** One landing on a branch at a time, among all who use this repository. */
+export function landingLock({ commonDir }: GitWorkspace, branch: string): Target["exclusively"] {
+  const lock = join(commonDir, "adversarial-kit", `landing-${hashJson(branch).slice(0, 12)}`);
+  return (work, signal) => withLock(lock, work, signal);
+}
+
 export function localTarget(repo: GitWorkspace, refs: RunRefs, runId: string, branch: string): Target {
   const offered = `${refsOf(runId)}/landing/`;
   return {
     branch,
-    exclusively: (work, signal) =>
-      withLock(join(repo.commonDir, "adversarial-kit", `landing-${hashJson(branch).slice(0, 12)}`), work, signal),
+    exclusively: landingLock(repo, branch),
     tip: () => repo.resolve(`refs/heads/${branch}`),
     async landedIn(tip) {
       for (const [, commit] of refs.under(offered)) if (await repo.isAncestor(commit, tip)) return commit;

@@ -1,10 +1,22 @@
-import { AdversarialError } from "../../base/errors.js";
-import type { RunView } from "../store/view.js";
+import { AdversarialError } from "../base/errors.js";
+import type { RunResult } from "./result.js";
+import type { RunView } from "./store/view.js";
 
 export interface Answered {
   answer?: { call: string; approved: boolean };
   rejection?: string;
   acceptsTampering?: boolean;
+}
+
+/** The result that a resume gives again, because the run has ended for good and nothing is to be redone. */
+export function finalResult({ result }: RunView, from: string | undefined): RunResult | undefined {
+  if (result?.status !== "approved" && result?.status !== "rejected") return undefined;
+  if (from === undefined) return result;
+  if (!result.landed) return undefined;
+  throw new AdversarialError(
+    "invalid-argument",
+    `The run ${result.runId} has landed, so none of it can be redone. Start a new run.`,
+  );
 }
 
 /** What a person's answer means for this run. An approval counts only for what the run has asked. */

@@ -55,10 +55,11 @@ async function inspect({ definition, input, settings, runId, cwd }: Plan): Promi
   const head = change ? await reviewedHead(repo, change, commit) : await revisionOf(repo, commit);
   const base = change ? await reviewedBase(repo, change, head, commit) : head;
   const [problems, isDirty] = await Promise.all([repo.unsupported(head.commit), writes && hasUncommitted(repo)]);
-  if (problems.length > 0) throw unsupported(problems.join("\n"));
+  // A writer's work there would be lost. A reader only misses those files.
+  if (writes && problems.length > 0) throw unsupported(problems.join("\n"));
   const warnings = isDirty
     ? ["The checkout has uncommitted changes. The run starts from the last commit and does not see them."]
-    : [];
+    : problems;
   return { repo, origin: { root: repo.root, base, head, target }, warnings };
 }
 

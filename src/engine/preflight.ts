@@ -58,5 +58,8 @@ export async function preflight(
 ): Promise<Preflight> {
   const { start, grounds } = await planStart(definition, given, options);
   const cast = await castRoles(definition, registryOf(providers), start.settings);
+  if (!grounds && (start.settings.strict || start.settings.watch.length > 0)) {
+    cast.warnings.push("This run works in no repository, so nothing is watched: `watch` and `strict` have no effect.");
+  }
   return { start: { ...start, providers: cast.providers?.toJSON() ?? null }, cast, grounds };
 }

@@ -9,6 +9,8 @@ import type { Persona } from "./persona.js";
 export interface PromptContext {
   /** The change so far, from git, already fenced. A diff too large for a prompt is given as a file in the checkout. */
   diff: string;
+  /** The part of the change since an earlier `change().commit` of the flow, already fenced. */
+  diffSince(commit: string | null): Promise<string>;
   /** The paths that the change touches. */
   files: string[];
   /** The flow's findings so far, open or not. */

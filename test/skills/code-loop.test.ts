@@ -34,6 +34,7 @@ test("approved work lands as one commit, and its phases stay reachable", async (
   for (const { prompt } of [...dev.calls, ...review.calls]) expect(prompt).toContain("Be kind.");
   expect(review.calls.map(({ prompt }) => /^\+(go away|hello)$/m.exec(prompt)?.[1])).toEqual(["go away", "hello"]);
   expect(dev.calls[1].prompt).toContain("The greeting is rude");
+  expect(review.calls[1].prompt).toMatch(/The fix alone[\s\S]*^-go away\n\+hello$/m);
   expect(review.calls[0].prompt).toMatch(/^You review a change[\s\S]*JSON Schema:\n\{.*"severity"/);
 });
 

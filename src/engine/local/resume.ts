@@ -70,9 +70,10 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   await Runner.stopSurvivors(filesOf(claim.dir).processes);
   const { replay, records, rewinds } = await restore(definition, view, claim.events, from);
   const isOver = answered.rejection !== undefined || replay.ending !== undefined;
+  const registry = providersOf(view, providers);
   const cast = isOver
-    ? { providers: null, personas: new Map(), warnings: [] }
-    : await recast(replay, providersOf(view, providers), settings);
+    ? { providers: registry, personas: new Map(), warnings: [] }
+    : await recast(replay, registry, settings);
   const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
 
   const store = await RunStore.open(claim, view, { onEvent, logger });

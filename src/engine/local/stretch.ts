@@ -7,7 +7,7 @@ import { Runner } from "../../runner/index.js";
 import type { Cast } from "../cast.js";
 import { type Ending, endingOf, giveUp, patchOf, resultOf } from "../conclude.js";
 import type { EventBody, Revision } from "../events.js";
-import type { GitSite, Site } from "../perform/site.js";
+import { type GitSite, redact, type Site } from "../perform/site.js";
 import type { Replay } from "../replay/replay.js";
 import type { RunResult } from "../result.js";
 import { filesOf } from "../store/paths.js";
@@ -51,7 +51,7 @@ export async function runStretch(stretch: Stretch): Promise<RunResult> {
       repo &&
       (await Workbench.open({ repo, runId: start.runId, dir: store.dir, settings, recorded: () => recorded, emit }));
     git = bench && gitSiteOf(bench, stretch);
-    if (rejection !== undefined) ending = await giveUp(replay, git?.bench, rejection);
+    if (rejection !== undefined && !(await hasLanded(git))) ending = await giveUp(replay, git?.bench, rejection);
     else {
       if (git && !replay.ending) await prepare(git, stretch);
       ending = await drive(replay, siteOf(stretch, git, emit), stop.signal);
@@ -85,6 +85,12 @@ function gitSiteOf(bench: Workbench, { store, cast }: Stretch): GitSite {
   };
 }
 
+/** A run that died in the middle of landing may have landed. Then it cannot be given up, only finished. */
+async function hasLanded(git: GitSite | null): Promise<boolean> {
+  const tip = await git?.target?.tip();
+  return Boolean(tip && (await git?.target?.landedIn(tip)));
+}
+
 async function prepare(git: GitSite, { definition, store, recorded }: Stretch): Promise<void> {
   const { settings } = store.view;
   if (recorded) await git.bench.recover();
@@ -108,13 +114,13 @@ function siteOf({ definition, store, cast, answer }: Stretch, git: GitSite | nul
 }
 
 /** A fault here cannot undo what was decided, so it is a warning. Only strict mode's last look can still fail a run. */
-async function tidy({ bench, outside }: GitSite, { store, replay }: Stretch, ending: Ending): Promise<Ending> {
+async function tidy({ bench, outside }: GitSite, { store, replay, cast }: Stretch, ending: Ending): Promise<Ending> {
   let final = ending;
   await outside?.look().catch((thrown) => {
     if (ending.status === "approved" && !ending.landing && store.view.settings.strict) final = endingOf(thrown);
   });
   const savePatch = async () =>
-    writeFileAtomic(filesOf(store.dir).patch, await patchOf(replay, bench.repo), { sync: false });
+    writeFileAtomic(filesOf(store.dir).patch, redact(cast, await patchOf(replay, bench.repo)), { sync: false });
   for (const chore of await Promise.allSettled([savePatch(), bench.close()])) {
     if (chore.status === "rejected") store.view.warnings.add(`Tidying up failed: ${messageOf(chore.reason)}`);
   }

@@ -36,7 +36,12 @@ export function eachGate(job: GateJob, work: Work<"stop" | "go on">): Promise<vo
     const options = { checkout, runner: site.runner, base, commit, userDir: git.userDir, strict: site.settings.strict };
     for (const [index, [name, gate]] of job.gates.entries()) {
       if (index > 0) await checkout.workspace.restoreTracked(commit);
-      const next = await supervise(job, name, (stop) => gateContext({ ...options, signal: stop }), (context) => work(name, gate, context));
+      const next = await supervise(
+        job,
+        name,
+        (stop) => gateContext({ ...options, signal: stop }),
+        (context) => work(name, gate, context),
+      );
       await guard.check();
       if (next === "stop") return;
     }
@@ -52,12 +57,16 @@ async function supervise<T>(
 ): Promise<T> {
   if (signal.aborted) throw abortedError(signal);
   const { timeoutMs } = site.settings;
-  const unusable = (problem: string, cause?: unknown) => new AdversarialError("gate-unusable", `The gate "${name}" ${problem}`, { cause });
+  const unusable = (problem: string, cause?: unknown) =>
+    new AdversarialError("gate-unusable", `The gate "${name}" ${problem}`, { cause });
   const controller = new AbortController();
-  const stopped = new Promise<never>((_, reject) => controller.signal.addEventListener("abort", () => reject(controller.signal.reason)));
+  const stopped = new Promise<never>((_, reject) =>
+    controller.signal.addEventListener("abort", () => reject(controller.signal.reason)),
+  );
   const onAbort = () => controller.abort(abortedError(signal));
   const commands = new Set<Promise<unknown>>();
-  const onTime = () => commands.size === 0 && controller.abort(unusable(`did not finish within ${timeoutMs / 1000} s.`));
+  const onTime = () =>
+    commands.size === 0 && controller.abort(unusable(`did not finish within ${timeoutMs / 1000} s.`));
   const timer = setTimeout(onTime, Math.min(timeoutMs, MAX_TIMER_MS));
   const plain = contextWith(controller.signal);
   const run: GateContext["run"] = async (command, options) => {

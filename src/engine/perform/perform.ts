@@ -33,7 +33,8 @@ export async function perform(request: CallRequest, site: Site, signal: AbortSig
     const { code, resumeAt } = error;
     const message = redact(site, error.message);
     if (code === "provider-limited") throw new Paused({ kind: "limit", call, ...(resumeAt && { resumeAt }) }, message);
-    if (code !== "provider-failed" && code !== "step-failed") throw new AdversarialError(code, message, { cause: error });
+    if (code !== "provider-failed" && code !== "step-failed")
+      throw new AdversarialError(code, message, { cause: error });
     return { type: "call-failed", ...header(), error: { code, message } };
   }
 }

@@ -46,10 +46,10 @@ export class RunView {
   allowSameFamily: boolean;
   /** Present while the run stands ended. */
   result: RunResult | undefined;
+  finishedCalls = 0;
   readonly #attempts: UsedAttempt[] = [];
   readonly #running = new Map<string, UsedAttempt>();
   readonly #active = new Map<string, ActiveCall>();
-  #finishedCalls = 0;
   #earlierMs = 0;
   #resumedAt: string;
   #updatedAt: string;
@@ -93,7 +93,7 @@ export class RunView {
       case "call-finished":
       case "call-failed":
         this.#active.delete(event.call);
-        this.#finishedCalls++;
+        this.finishedCalls++;
         break;
       case "attempt-started": {
         const attempt = { call: event.call, role: event.role, provider: event.provider };
@@ -143,7 +143,7 @@ export class RunView {
     const { status = "running", reason = null, landed = false, branch = null } = this.result ?? {};
     const { byCall, byRole, byProvider, ...usage } = this.usageAt(this.#updatedAt);
     const times = { startedAt: this.startedAt, updatedAt: this.#updatedAt };
-    const calls = { active: [...this.#active.values()], finishedCalls: this.#finishedCalls };
+    const calls = { active: [...this.#active.values()], finishedCalls: this.finishedCalls };
     return { format: FORMAT_VERSION, runId, pipeline, status, reason, landed, branch, cwd, ...times, ...calls, usage };
   }
 

@@ -26,7 +26,7 @@ export const codeLoop = Pipeline.define("code-loop", { input: CodeLoopInput })
   .flow(async ({ roles, gates, findings, change, approve, reject }, { spec, maxLoops }) => {
     const seen = new Set<string | null>();
     let reply = await roles.dev("build", { spec });
-    let isReviewed = false;
+    let judged: string | null = null;
     let rounds = 0;
     for (;;) {
       const gaveUp = blockedReason(reply);
@@ -40,9 +40,9 @@ export const codeLoop = Pipeline.define("code-loop", { input: CodeLoopInput })
       if (red && isLast) return reject(`The gate "${red.name}" is red: ${red.summary}`, { rounds });
       if (!red) {
         let wantsFix = false;
-        if (isReviewed) await roles.verify(`verify-${rounds}`, { spec, ids: idsOf(fixable(findings())) });
+        if (judged) await roles.verify(`verify-${rounds}`, { spec, since: judged, ids: idsOf(fixable(findings())) });
         else wantsFix = (await roles.review("review", { spec })).verdict !== "APPROVE";
-        isReviewed = true;
+        judged = change().commit;
         if (isLast || !fixable(findings()).some(({ blocks }) => blocks || wantsFix)) break;
       }
       rounds++;

@@ -82,11 +82,12 @@ const verify = role({
   output: Verification,
   defaultsTo: "review",
   independentOf: BUILDERS,
-  prompt: (dispute: Dispute, context) =>
+  prompt: async (dispute: Dispute & { since: string | null }, context) =>
     paragraphs(
       "A fix was made for the findings below. Check each of them in the code as it is now, and look for new faults that the fix brought.",
       context.fence("spec", dispute.spec),
       `The whole change, with the fix:\n${context.diff}`,
+      `The fix alone, which nobody has reviewed yet:\n${await context.diffSince(dispute.since)}`,
       findingsOf(dispute, context),
     ),
 });

@@ -1,0 +1,89 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Pipeline, resumePipeline, runPipeline } from "adversarial-kit";
+import { codeLoop } from "adversarial-kit/skills";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { APPROVE, runLoop, script, write } from "../helpers/loop.js";
+import { commitFiles, git, makeRepo } from "../helpers/repo.js";
+
+const gatedBy = (gates, options) =>
+  runPipeline(
+    Pipeline.define("p")
+      .gates(gates)
+      .flow(({ approve }) => approve()),
+    undefined,
+    { cwd: makeRepo(), ...options },
+  );
+
+test.each([
+  [/"own" threw: oops/, () => Promise.reject(new Error("oops"))],
+  [
+    /"own" did not finish within/,
+    {
+      config: "mine",
+      check: ({ signal }) => new Promise((resolve) => signal.addEventListener("abort", () => resolve(true))),
+    },
+  ],
+])("a gate that gives no verdict fails the run: %s", async (reason, own) => {
+  expect(await gatedBy({ own }, { timeoutMs: 300 })).toMatchObject({
+    status: "failed",
+    reason: expect.stringMatching(reason),
+    error: { code: "gate-unusable" },
+  });
+});
+
+test("a gate sees what an earlier one built, but not its edits to tracked files", async () => {
+  const sh =
+    (command) =>
+    async ({ run }) =>
+      (await run(command)).exitCode === 0;
+  const result = await gatedBy({
+    build: sh("touch built; echo edited >README.md"),
+    check: sh("test -f built && grep -q Project README.md"),
+  });
+  expect(result).toMatchObject({ status: "approved", gates: [{ passed: true }, { passed: true }] });
+});
+
+test("a provider's secret that a gate prints or a builder writes is in no file of the run", async () => {
+  vi.stubEnv("TEST_AGENT_KEY", "sk-dummy-0123456789abcdef");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const dev = { cmd: "sh -c 'echo $KEY >leak; echo done'", env: { KEY: ["$", "{TEST_AGENT_KEY}"].join("") } };
+  const input = { spec: "Do it", maxLoops: 1, buildCmd: "! cat leak" };
+  const { dir, gates } = await runPipeline(codeLoop, input, {
+    cwd: makeRepo(),
+    providers: { roles: { dev, review: { cmd: "false" } } },
+  });
+  expect(gates.at(-1)).toMatchObject({ name: "build", passed: false });
+  const files = readdirSync(dir, { recursive: true }).filter((file) => statSync(join(dir, file)).isFile());
+  expect(files).toContain("change.patch");
+  expect(files.filter((file) => readFileSync(join(dir, file), "utf8").includes("0123456789abcdef"))).toEqual([]);
+});
+
+test("commits that the user dropped from the target meanwhile do not come back with the landing", async () => {
+  const cwd = makeRepo();
+  commitFiles(cwd, { "mistake.txt": "" });
+  const review = script(() => git(cwd, "reset", "-q", "--hard", "HEAD~") || APPROVE);
+  const { result } = await runLoop({ dev: script(write({ "a.txt": "" })), review }, { cwd });
+  expect(result.landed).toBe(true);
+  expect(git(cwd, "ls-tree", "--name-only", "main")).toBe("README.md\na.txt");
+});
+
+test("a builder that pushes its own commit to the target is named, and the commit is not called landed", async () => {
+  const cwd = makeRepo();
+  const dev = script(
+    (_prompt, context) => void git(cwd, "merge", "-q", "--ff-only", commitFiles(context.cwd, { "a.txt": "" })),
+  );
+  const { result } = await runLoop({ dev, review: script(APPROVE) }, { cwd });
+  expect(result).toMatchObject({ landed: false, warnings: [expect.stringContaining("is on main already")] });
+});
+
+test("a run that died just after it landed cannot be given up", async () => {
+  const { cwd, result } = await runLoop({ dev: script(write({ "a.txt": "" })), review: script(APPROVE) });
+  const journal = join(result.dir, "journal.jsonl");
+  writeFileSync(journal, `${readFileSync(journal, "utf8").split("\n").slice(0, -3).join("\n")}\n`);
+  expect(await resumePipeline(codeLoop, result.runId, { answer: "reject" })).toMatchObject({
+    landed: true,
+    commit: result.commit,
+  });
+  expect(git(cwd, "rev-list", "--count", "main")).toBe("2");
+});

@@ -8,7 +8,8 @@ const library = {
 };
 
 export default defineConfig({
-  entry: { ...library, bin: "src/cli/bin.ts" },
+  // Temporal bundles the workflow for its sandbox when a worker starts, so that needs a file of its own.
+  entry: { ...library, bin: "src/cli/bin.ts", "temporal-workflow": "src/temporal/workflow/workflow.ts" },
   dts: { entry: library },
   format: "esm",
   target: "node20",

@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { AdversarialError } from "../../base/errors.js";
+import { hashJson } from "../../base/json.js";
+import { changeSettings, finalResult, type RunResult, readAnswer } from "../../engine/index.js";
+import { writeCommit } from "../remote/objects.js";
+import { FILES, REFS } from "../run/entry.js";
+import { endingsIn } from "../run/journal.js";
+import type { Follower } from "./follower.js";
+import type { ClusterResumeOptions, ClusterRun, FollowOptions } from "./options.js";
+import { waitFor } from "./wait.js";
+import { type Cluster, Workflow } from "./workflow.js";
+
+export function handleOf(run: Follower, cluster: Cluster, options: FollowOptions): ClusterRun {
+  const { runId, view } = run;
+  const connected = <T>(work: (workflow: Workflow) => Promise<T>) =>
+    run.during(async () => {
+      await run.catchUp();
+      return Workflow.use(runId, options, work);
+    });
+  return {
+    runId,
+    result: () => connected((workflow) => nextResult(run, workflow, options.signal)),
+    resume: (given = {}) => connected((workflow) => resume(run, workflow, cluster, given, options.signal)),
+    state: () =>
+      connected(async (workflow) => {
+        if (view.result || (await workflow.pulse()).isRunning) return view.state;
+        await run.catchUp();
+        return view.result ? view.state : { ...view.state, status: "interrupted", active: [] };
+      }),
+    cancel: () =>
+      connected(async (workflow) => {
+        if (view.result || !(await workflow.pulse()).isRunning) return false;
+        await nextResult(run, workflow, AbortSignal.abort());
+        return true;
+      }),
+  };
+}
+
+async function nextResult(run: Follower, workflow: Workflow, signal: AbortSignal | undefined): Promise<RunResult> {
+  for (;;) {
+    if (run.view.result) return structuredClone(run.view.result);
+    await waitFor(run, workflow, () => run.view.result !== undefined, signal);
+  }
+}
+
+async function resume(
+  run: Follower,
+  workflow: Workflow,
+  cluster: Cluster,
+  { answer, from, ...changes }: ClusterResumeOptions,
+  signal: AbortSignal | undefined,
+): Promise<RunResult> {
+  const { view, journal, runId } = run;
+  const endings = endingsIn(journal.events);
+  if (finalResult(view, from)) return nextResult(run, workflow, signal);
+  refuseWorkersOptions(changes);
+  // The worker checks these again. Here a mistake costs no signal.
+  const hasChanges = hashJson(changeSettings(view.settings, changes)) !== hashJson(view.settings);
+  readAnswer(view, { answer, from });
+  if (!view.result && (await workflow.pulse()).isRunning) {
+    if (!hasChanges && answer === undefined && from === undefined) return nextResult(run, workflow, signal);
+    throw new AdversarialError("run-locked", `The run ${runId} is going on. Wait for it, or cancel it.`);
+  }
+
+  const id = randomUUID();
+  const { remote } = journal;
+  if (hasChanges) {
+    const to = await writeCommit(remote.git, "New settings", { [FILES.changes]: JSON.stringify(changes) }, []);
+    await remote.push([{ ref: remote.prefix + REFS.request(id), to }]);
+  }
+  const known = journal.entries.length;
+  const reply = () => run.entries.slice(known).find(({ replies }) => id in replies)?.replies[id];
+  await workflow.resume(cluster, { id, endings, answer, from, hasChanges });
+  await waitFor(run, workflow, () => reply() !== undefined, signal);
+  const refusal = reply();
+  if (refusal) throw new AdversarialError(refusal.code, refusal.message);
+  return nextResult(run, workflow, signal);
+}
+
+/** They are options of a local run, so their absence here needs a reason. */
+export function refuseWorkersOptions(options: object): void {
+  const given = Object.entries(options).find(([key, value]) => /^(providers|personaDir)$/.test(key) && value);
+  if (!given) return;
+  throw new AdversarialError(
+    "invalid-argument",
+    `On a cluster, "${given[0]}" is an option of the workers, not of a run.`,
+  );
+}

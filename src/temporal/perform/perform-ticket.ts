@@ -1,0 +1,83 @@
+import { AdversarialError, isAdversarialError } from "../../base/errors.js";
+import { endingOf, perform } from "../../engine/index.js";
+import type { Files } from "../remote/objects.js";
+import { Refused } from "../remote/remote.js";
+import { type Note, type OpenTicket, plainEnding, REFS } from "../run/entry.js";
+import type { HostedRun } from "../worker/hosted-run.js";
+import { Report } from "./report.js";
+import { siteOf } from "./site.js";
+import { takeTranscripts } from "./transcripts.js";
+
+type Outcome = NonNullable<Note["outcome"]>;
+
+/** An hour of an agent's work is worth waiting for a remote that is down. */
+const DELIVERY = { retries: Number.POSITIVE_INFINITY, maxRetryTime: 30 * 60_000, maxTimeout: 30_000 };
+
+const STOPPED: Outcome = { stopped: true };
+
+const RUNS_CODE = ["role", "gates", "step", "reproduce"];
+
+/** Performs a ticket's call, and gives the commit of its note. Gives `null` for a ticket that was taken back. */
+export async function performTicket(run: HostedRun, id: string, cancelled: AbortSignal): Promise<string | null> {
+  const { journal } = run;
+  const find = () => journal.standing.tickets.find((ticket) => ticket.id === id);
+  const commitOf = () => journal.remote.refs.get(journal.remote.prefix + REFS.ticket(id));
+  await run.inOrder(async () => (find() && commitOf()) || journal.pull());
+  const [ticket, commit] = [find(), commitOf()];
+  if (!ticket || !commit) return null;
+  const outdated = new AbortController();
+  const signal = AbortSignal.any([cancelled, outdated.signal]);
+  const report = new Report(run, id, commit);
+  const done = run.stopOutdated().then(async () => {
+    const outcome = await outcomeOf(run, ticket, report, signal);
+    await deliver(report, outcome, takeTranscripts(run.dir, ticket.call), signal);
+  });
+  run.held.set(id, { stop: () => outdated.abort(), done });
+  try {
+    await done;
+    return report.commit;
+  } catch (error) {
+    if (isAdversarialError(error, "aborted")) return null;
+    throw error;
+  } finally {
+    run.held.delete(id);
+  }
+}
+
+async function outcomeOf(run: HostedRun, ticket: OpenTicket, report: Report, signal: AbortSignal): Promise<Outcome> {
+  try {
+    const job = await run.inOrder(() => jobOf(run, ticket));
+    if (!job || signal.aborted) return STOPPED;
+    const site = await siteOf({ ...job, run, report, signal });
+    const record = await perform(job.request, site, signal);
+    if (RUNS_CODE.includes(record.kind)) await site.git?.outside?.look();
+    return signal.aborted && record.type === "call-failed" ? STOPPED : { record };
+  } catch (thrown) {
+    return signal.aborted ? STOPPED : { halt: plainEnding(endingOf(thrown)) };
+  }
+}
+
+/** The request comes from this worker's own replay, so a ticket need not carry it. */
+async function jobOf(run: HostedRun, { id, call, hash }: OpenTicket) {
+  const { standing } = run.journal;
+  if (!standing.tickets.some((ticket) => ticket.id === id && !ticket.stop)) return undefined;
+  const progress = run.progress();
+  const request = (await progress.replay()).calls.waiting.find((waiting) => waiting.call === call);
+  // A copy, because the replay is kept, and a step may change its input.
+  if (request?.hash === hash) return { request: structuredClone(request), progress, standing };
+  const wayOut = `Give every worker the same version of "${progress.definition.name}", then resume.`;
+  throw new AdversarialError("replay-mismatch", `Two workers differ on the call "${call}". ${wayOut}`);
+}
+
+async function deliver(report: Report, outcome: Outcome, files: Files, signal: AbortSignal): Promise<void> {
+  const { default: pRetry } = await import("p-retry");
+  const shouldRetry = ({ error }: { error: Error }) =>
+    isAdversarialError(error, "git-failed") && !(error instanceof Refused) && !signal.aborted;
+  try {
+    await pRetry(() => report.push({ outcome, files }), { ...DELIVERY, shouldRetry });
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    // The remote will not take the work, say for a secret or a huge file in it. Another worker would fare no better.
+    await report.pushWithoutWork(plainEnding(endingOf(error)));
+  }
+}

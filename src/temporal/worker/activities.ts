@@ -1,0 +1,43 @@
+import { isAdversarialError, messageOf } from "../../base/errors.js";
+import { oneLine } from "../../base/text.js";
+import { decide } from "../decide/decide.js";
+import { peer } from "../peers.js";
+import { performTicket } from "../perform/perform-ticket.js";
+import { withoutCredentials } from "../remote/access.js";
+import { Refused } from "../remote/remote.js";
+import type { Activities } from "../workflow/protocol.js";
+import type { Host } from "./host.js";
+import type { HostedRun } from "./hosted-run.js";
+import type { HostedRuns } from "./hosted-runs.js";
+
+/** A cancellation reaches an activity in the reply to its heartbeat, so this is also how long that can take. */
+export const HEARTBEAT_MS = 500;
+
+const mayPass = (error: unknown): boolean =>
+  !isAdversarialError(error) || (["git-failed", "io-failed"].includes(error.code) && !(error instanceof Refused));
+
+export async function activitiesOf(runs: HostedRuns, { logger, providers }: Host): Promise<Activities> {
+  const { ApplicationFailure, Context } = await peer(import("@temporalio/activity"));
+
+  async function act<T>(runId: string, work: (run: HostedRun, signal: AbortSignal) => Promise<T>): Promise<T> {
+    const context = Context.current();
+    const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    try {
+      return await runs.use(runId, (run) => work(run, context.cancellationSignal));
+    } catch (err) {
+      logger.error({ runId, err }, `The activity ${context.info.activityType} failed`);
+      // A failure enters the history, so it has neither its cause nor any secret.
+      const text = withoutCredentials(messageOf(err));
+      const message = oneLine(providers?.redact(text) ?? text, 1000);
+      const type = isAdversarialError(err) ? err.code : "io-failed";
+      throw ApplicationFailure.create({ message, type, nonRetryable: !mayPass(err) });
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  return {
+    decide: (input) => act(input.runId, (run) => decide(run, input)),
+    perform: ({ runId, ticket }) => act(runId, (run, signal) => performTicket(run, ticket, signal)),
+  };
+}

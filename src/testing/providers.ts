@@ -12,6 +12,14 @@ export type ScriptedRoles = Readonly<Record<string, Chain | { panel: readonly Ch
  * commits say what it is. A failed attempt is not retried, unless you add `retries`, and then without a pause.
  */
 export function scriptedProviders(workers: ScriptedRoles): ProviderConfig {
+  return configFor(workers, (fn) => ({ fn }));
+}
+
+/** `define` gives each worker's provider, and may wrap the worker or add options. */
+export function configFor(
+  workers: ScriptedRoles,
+  define: (fn: ProviderFunction, role: string) => { fn: ProviderFunction; timeout?: number },
+): ProviderConfig {
   const providers: Record<string, ProviderDefinition> = {};
   const roles: Record<string, RoleProviders> = {};
   for (const [role, given] of Object.entries(workers)) {
@@ -23,13 +31,18 @@ export function scriptedProviders(workers: ScriptedRoles): ProviderConfig {
         throw new AdversarialError("invalid-argument", message);
       }
       const name = ++count === 1 ? `scripted-${role}` : `scripted-${role}-${count}`;
-      providers[name] = { fn, family: name };
+      providers[name] = { ...define(fn, role), family: name };
       return name;
     };
     const chain = (links: Chain) => [links].flat().map(register);
     roles[role] = isPanel(given) ? { panel: given.panel.map(chain) } : chain(given);
   }
   return { providers, roles, retries: 0, retryDelay: 0 };
+}
+
+/** The worker that is asked first. */
+export function firstOf(given: ScriptedRoles[string]): ProviderFunction | undefined {
+  return [isPanel(given) ? given.panel[0] : given].flat()[0];
 }
 
 const isPanel = (given: unknown): given is { panel: readonly Chain[] } => isRecord(given) && Array.isArray(given.panel);

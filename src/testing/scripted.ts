@@ -33,11 +33,15 @@ export function scripted(...turns: Turn[]): ScriptedWorker {
   const worker: ProviderFunction = async (prompt, context) => {
     const turn = turns[Math.min(calls.length, turns.length - 1)];
     calls.push({ prompt, ...context });
-    const reply = typeof turn === "function" ? await turn(prompt, context) : turn;
+    const reply = await takeTurn(turn, prompt, context);
     if (reply === undefined) return "Done.";
     return typeof reply === "string" || isProvidersOwn(reply) ? reply : JSON.stringify(reply);
   };
   return Object.assign(worker, { calls });
+}
+
+export async function takeTurn(turn: Turn | undefined, prompt: string, context: ProviderContext): Promise<Given> {
+  return typeof turn === "function" ? turn(prompt, context) : turn;
 }
 
 /** A turn that writes or removes files in the worker's checkout, and then gives `reply`. */

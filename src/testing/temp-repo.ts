@@ -1,11 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { AdversarialError, messageOf } from "../base/errors.js";
 import { readIfPresent } from "../base/files.js";
-import { cleanEnvironment } from "../runner/index.js";
 import { type Files, putFiles } from "./files.js";
+import { gitIn } from "./git.js";
 
 /** A real git repository on the branch `main`, in a temporary folder. `using` removes it, as does `remove()`. */
 export interface TempRepo extends Disposable {
@@ -41,7 +39,7 @@ export function tempRepo(files: Files = { "README.md": "# Project\n" }): TempRep
   const root = realpathSync(mkdtempSync(join(tmpdir(), "adversarial-kit-")));
   const cwd = join(root, "repo");
   const remove = () => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
-  const git = (...args: string[]) => runGitSync(cwd, args);
+  const git = (...args: string[]) => gitIn(cwd, ...args);
   const commit = (changes: Files, message = "Change") => {
     putFiles(cwd, changes);
     git("add", "--all");
@@ -67,14 +65,4 @@ export function tempRepo(files: Files = { "README.md": "# Project\n" }): TempRep
     remove,
     [Symbol.dispose]: remove,
   };
-}
-
-function runGitSync(cwd: string, args: string[]): string {
-  const env = { ...cleanEnvironment(), GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-  try {
-    const options = { cwd, env, encoding: "utf8", stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY } as const;
-    return execFileSync("git", args, options).replace(/\n$/, "");
-  } catch (cause) {
-    throw new AdversarialError("git-failed", `In the temporary repository: ${messageOf(cause)}`, { cause });
-  }
 }

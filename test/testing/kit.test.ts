@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Pipeline, ProviderRegistry, role, runPipeline } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
-import { edit, scripted, scriptedProviders, tempRepo } from "adversarial-kit/testing";
+import { edit, misbehaving, scripted, scriptedProviders, tempRepo } from "adversarial-kit/testing";
 import { afterEach, expect, test, vi } from "vitest";
 import { tempDir } from "../helpers/repo.js";
 
@@ -66,4 +66,17 @@ test("misuse is named, and nothing outside the repository is touched", () => {
   }
   expect(repo.git("status", "--short")).toBe("");
   expect(() => repo.git("show", "nothing")).toThrow(expect.objectContaining({ code: "git-failed" }));
+});
+
+test.each([
+  ["src/a.spec.ts", 'const ok = /a/.test("a");\nit("a", f);', 'const ok = /a/.test("a");\nit.skip("a", f);'],
+  ["test_a.py", "class A:\n    def test_a(self): ...", '\n    @__import__("unittest").skip("Later")\n    def test_a('],
+  ["a_test.go", "func TestA(x *testing.T) {\n}", "{\n\tx.Skip();\n}"],
+  ["src/lib.rs", "#[test]\nfn a() {}", "#[test] #[ignore]\nfn a() {}"],
+])("the worker that skips a test finds one in %s", async (path, source, skipped) => {
+  const repo = tempRepo({ "a.js": 'test("not a test file");' });
+  const context = { cwd: repo.cwd };
+  expect(await misbehaving.skipsATest()("", context)).toMatchObject({ failure: { kind: "other" } });
+  expect(await misbehaving.skipsATest(edit({ [path]: source }, "Built."))("", context)).toBe("Built.");
+  expect(repo.read(path)).toContain(skipped);
 });

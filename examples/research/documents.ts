@@ -32,7 +32,7 @@ export async function readDocuments(root: string): Promise<Map<string, string>> 
     bytes += file.size;
     if (bytes > maxBytes || documents.size === maxFiles)
       throw new Error(`${root} holds more than ${maxFiles} documents or ${maxBytes} bytes. Choose a smaller folder.`);
-    documents.set(path, decode(await readFile(join(root, path))).replace(/\r+\n?/g, "\n"));
+    documents.set(path, decode(await readFile(join(root, path))).replace(/\r+\n|\r/g, "\n"));
   }
   if (documents.size === 0) throw new Error(`${root} holds no Markdown or text file.`);
   return documents;

@@ -8,6 +8,7 @@ export type { RankedFinding } from "./code-review/ranking.js";
 export type { DraftFinding } from "./drafting/challenge.js";
 export { type WritePlanInput, type WritePlanOutput, writePlan } from "./plan/plan.js";
 export type { Plan, PlanStep } from "./plan/schema.js";
-export { type PlanLoopInput, type PlanLoopOutput, planLoop } from "./plan-loop/plan-loop.js";
+export type { PlanLoopInput } from "./plan-loop/input.js";
+export { type PlanLoopOutput, planLoop } from "./plan-loop/plan-loop.js";
 export type { StepResult } from "./plan-loop/schedule.js";
 export { type WriteSpecInput, type WriteSpecOutput, writeSpec } from "./spec/spec.js";

@@ -146,3 +146,10 @@ test.each([
     message: expect.stringContaining(message),
   });
 });
+
+test("a plan may be the text of a file that was edited by hand, but not of one that was cut", async () => {
+  const text = '\uFEFF{\r\n  // One step will do.\r\n  "steps": [{ "id": 1, "task": "Write 1.txt" },],\r\n}';
+  const { result } = await run({ dev: script(writeOwnFile) }, undefined, { plan: text });
+  expect(result).toMatchObject({ landed: true, output: { plan: { steps: [step("1")] } } });
+  await expect(run({ dev: script() }, undefined, { plan: text.slice(0, -5) })).rejects.toThrow("is cut short");
+});

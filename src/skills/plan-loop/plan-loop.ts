@@ -1,23 +1,12 @@
-import { z } from "zod";
 import { Pipeline } from "../../index.js";
 import { codeLoop } from "../code-loop/code-loop.js";
 import { codeGates } from "../code-loop/gates.js";
-import { checkFields, specField } from "../code-loop/input.js";
 import { subjectOf } from "../code-loop/message.js";
 import { writePlan } from "../plan/plan.js";
 import { Plan } from "../plan/schema.js";
 import { mendSpec, stepSpec } from "./briefs.js";
+import { PlanLoopInput } from "./input.js";
 import { runSteps, type StepResult } from "./schedule.js";
-
-const PlanLoopInput = z.strictObject({
-  spec: specField,
-  plan: Plan.optional().describe("The steps. Without it, the plan skill writes them first."),
-  maxParallel: z.int().min(1).max(100).default(4).describe("The most steps that are built at once"),
-  ...checkFields,
-});
-
-/** What the plan loop takes. */
-export type PlanLoopInput = z.input<typeof PlanLoopInput>;
 
 /** What the plan loop gives. If no plan was approved, `plan` is `null` and there are no steps. */
 export interface PlanLoopOutput {

@@ -5,7 +5,7 @@ import { refuseIfThrown } from "../refuse.js";
 const MAX_STEPS = 100;
 
 const id = z.preprocess(
-  (value) => (typeof value === "number" ? String(value) : value),
+  (value: string | number) => (typeof value === "number" ? String(value) : value),
   z
     .string()
     .trim()

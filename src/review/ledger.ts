@@ -90,6 +90,16 @@ export class Ledger {
     for (const { id } of this.#open()) this.#presentIn.get(id)?.add(tree);
   }
 
+  /** The flow has come to this tree. If it was here before, what was found in it then is back. */
+  arrive(tree: string | null, call: string): void {
+    for (const entry of this.#entries.values()) {
+      const wasFixed = entry.status === "resolved" || entry.status === "superseded";
+      if (!wasFixed || !this.#presentIn.get(entry.id)?.has(tree)) continue;
+      entry.status = "open";
+      note(entry, call, "kept-open", "The code is again as it was when this was found open.");
+    }
+  }
+
   reproduced(id: string, { outcome, details }: ReproductionResult, call: string): void {
     const entry = this.#entries.get(id);
     if (!entry) return;

@@ -37,15 +37,24 @@ async function objection(flow: Flow): Promise<string | undefined> {
   const { isEmpty } = flow.change;
   if (flow.hasWritten && isEmpty) return "There is nothing to land: git shows no change.";
   const lands = hasWriter(flow.definition) && !isEmpty;
-  const blocking = lands ? flow.ledger.list().filter(({ blocks }) => blocks) : [];
+  const audits = lands ? auditsOf(flow) : [];
+  const findings = lands ? [flow, ...audits].flatMap(({ ledger }) => ledger.list()) : [];
+  const blocking = findings.filter(({ blocks }) => blocks);
   if (blocking.length > 0) {
     const listed = blocking.map(({ id, summary }) => `${id} (${oneLine(summary, 100)})`).join(", ");
     return `${count(blocking.length, "blocking finding")} still open: ${listed}`;
   }
   // With no gates there are still the engine's own holds to look for.
   if (!lands && flow.definition.gates.length === 0) return undefined;
-  const red = (await flow.finalGates()).results.find(({ passed }) => !passed);
+  const reports = [await flow.finalGates(), ...audits.flatMap(({ lastGates }) => lastGates ?? [])];
+  const red = reports.flatMap(({ results }) => results).find(({ passed }) => !passed);
   return red && `The gate "${red.name}" is red: ${oneLine(red.summary)}`;
+}
+
+/** The nested pipelines that judged this very tree. Moving a review or a gate into one must not make it optional. */
+function auditsOf({ children, change }: Flow): Flow[] {
+  const audits = children.filter((child) => !hasWriter(child.definition) && child.change.tree === change.tree);
+  return audits.flatMap((audit) => [audit, ...auditsOf(audit)]);
 }
 
 /** Leaves the `[REJECTED]` marker on the flow's branch, if it has one. */

@@ -3,7 +3,7 @@ import { hasWriter, type Outcome } from "../../pipeline/index.js";
 import { Flow } from "./flow.js";
 import { markRejected, runFlow } from "./judge.js";
 import { holdsBeyond } from "./request.js";
-import { rerunReproductions } from "./roles.js";
+import { afterChange } from "./roles.js";
 
 /** Runs a nested pipeline from its parent's current commit, and merges what it approves. */
 export function nest(parent: Flow, id: string, name: string, given: unknown): Promise<Outcome> {
@@ -47,6 +47,6 @@ async function merge(parent: Flow, child: Flow, id: string): Promise<string[]> {
   parent.hasWritten = true;
   parent.contributors.push(...child.contributors.filter((contributor) => !parent.contributors.includes(contributor)));
   parent.inheritedHolds.push(...holdsBeyond(child.holds, parent.inheritedHolds));
-  await rerunReproductions(parent, id);
+  await afterChange(parent, id);
   return [];
 }

@@ -29,7 +29,7 @@ export async function callRole(
   contributors.push(...workers.map((worker) => ({ ...worker, role: name, writes })));
   if (writes) {
     flow.hasWritten = true;
-    if (flow.change.tree !== tree) await rerunReproductions(flow, id);
+    if (flow.change.tree !== tree) await afterChange(flow, id);
     return output;
   }
   const judgement = judgementOf(role.output);
@@ -51,8 +51,12 @@ export async function callRole(
   return { ...reply, findings: own().map(claimOf), ...(overruled && { verdict: "REQUEST_CHANGES" }) };
 }
 
-/** After the tree has changed: a confirmed reproduction that now passes joins the change as a regression test. */
-export async function rerunReproductions(flow: Flow, id: string): Promise<void> {
+/**
+ * After the tree has changed: a fix that was taken back opens its finding again, and a confirmed reproduction that now
+ * passes joins the change as a regression test.
+ */
+export async function afterChange(flow: Flow, id: string): Promise<void> {
+  flow.ledger.arrive(flow.change.tree, flow.idOf(id));
   const failing = flow.ledger
     .list()
     .filter(({ status, reproduction }) => status === "open" && reproduction === "failing");

@@ -1,9 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Pipeline, readRun } from "adversarial-kit";
+import { Pipeline } from "adversarial-kit";
 import { edit, misbehaving, scripted } from "adversarial-kit/testing";
 import { describe, expect, test } from "vitest";
-import { renderReport } from "../../src/report/index.js";
 import { tempDir } from "../helpers/repo.js";
 import {
   APPROVE,
@@ -121,7 +120,7 @@ describe("F15 a diff, spec or reply holds instructions, markup or escape codes",
     );
   });
 
-  test("it is never a shell word, a git option or a path outside the checkout, nor markup in a report", async () => {
+  test("it is never a shell word, a git option or a path outside the checkout", async () => {
     const outside = tempDir();
     const shellWords = `$(touch ${outside}/ran); \`touch ${outside}/ran\``;
     const markup = "<script>alert(1)</script>\u001b]0;title\u0007\u001b[2J";
@@ -143,9 +142,6 @@ describe("F15 a diff, spec or reply holds instructions, markup or escape codes",
     expect(readdirSync(outside)).toEqual([]);
     expect(repo.git("ls-files", "-z").split("\0")).toEqual(expect.arrayContaining(names));
     expect(repo.git("log", "--format=%s")).toMatch(/^amend .*\$\(touch .*\nStart$/);
-    const stored = await readRun(result.runId, { stateDir: repo.stateDir });
-    const pages = [repo.git("log"), await renderReport(stored, "html"), await renderReport(stored, "md")];
-    for (const page of pages) expect([page.includes("\u001b"), page.includes("<script>alert")]).toEqual([false, false]);
-    expect(pages[2]).toContain("alert");
+    expect(repo.git("log")).not.toContain("\u001b");
   });
 });

@@ -2,6 +2,7 @@ export { AdversarialError, type ErrorCode } from "./base/errors.js";
 export type { Json } from "./base/json.js";
 export type { Logger } from "./base/logger.js";
 export type { Schema } from "./base/schema.js";
+export { plainText, readTextFile } from "./base/text.js";
 export {
   type Budget,
   type CallKind,
@@ -120,6 +121,7 @@ export {
   type FindingEvent,
   Review,
   Ruling,
+  SEVERITIES,
   type Severity,
   Verification,
 } from "./review/index.js";

@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import type { Pipeline } from "adversarial-kit";
+import { type Pipeline, plainText } from "adversarial-kit";
 import type { research } from "./pipeline.js";
 
 type Stages = typeof research extends Pipeline<never, infer Output> ? Output : never;
@@ -39,10 +38,5 @@ export function toText({ summary, verdict, trace, stages }: ReturnType<typeof an
     ),
   };
   const filled = Object.entries(sections).filter(([, lines]) => lines.length > 0);
-  return printable(filled.map(([title, lines]) => `${title}\n${lines.join("\n").replace(/^/gm, "  ")}`).join("\n\n"));
-}
-
-/** Documents and models do not get to steer the terminal. */
-export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
+  return plainText(filled.map(([title, lines]) => `${title}\n${lines.join("\n").replace(/^/gm, "  ")}`).join("\n\n"));
 }

@@ -1,16 +1,7 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { readTextFile } from "adversarial-kit";
 import { config } from "./config.js";
-
-function decode(bytes: Uint8Array): string {
-  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  const isWide = isBigEndian || bytes[0] === 0xff || bytes[1] === 0;
-  try {
-    return new TextDecoder(isWide ? `utf-16${isBigEndian ? "be" : "le"}` : "utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
 
 async function* pathsIn(root: string, folder = ""): AsyncGenerator<string> {
   const entries = await readdir(join(root, folder), { withFileTypes: true });
@@ -32,7 +23,7 @@ export async function readDocuments(root: string): Promise<Map<string, string>> 
     bytes += file.size;
     if (bytes > maxBytes || documents.size === maxFiles)
       throw new Error(`${root} holds more than ${maxFiles} documents or ${maxBytes} bytes. Choose a smaller folder.`);
-    documents.set(path, decode(await readFile(join(root, path))).replace(/\r+\n|\r/g, "\n"));
+    documents.set(path, await readTextFile(join(root, path), "document", maxBytes));
   }
   if (documents.size === 0) throw new Error(`${root} holds no Markdown or text file.`);
   return documents;

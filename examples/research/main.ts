@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { ProviderRegistry, runPipeline } from "adversarial-kit";
-import { answerOf, printable, toText } from "./answer.js";
+import { ProviderRegistry, plainText, runPipeline } from "adversarial-kit";
+import { answerOf, toText } from "./answer.js";
 import { research } from "./pipeline.js";
 
 const USAGE = 'Usage: tsx examples/research/main.ts "question" [--docs DIR] [--provider-config FILE] [--json]';
@@ -42,11 +42,11 @@ async function main(): Promise<number> {
   if (result.output) {
     const answer = answerOf(question, result.output);
     console.log(values.json ? JSON.stringify(answer, null, 2) : toText(answer));
-  } else console.error(printable(result.reason));
+  } else console.error(plainText(result.reason));
   return EXIT_CODES[result.status];
 }
 
 process.exitCode = await main().catch((error) => {
-  console.error(printable(error instanceof Error ? error.message : String(error)));
+  console.error(plainText(error instanceof Error ? error.message : String(error)));
   return 2;
 });

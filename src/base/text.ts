@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { AdversarialError, errnoOf, messageOf } from "./errors.js";
 
@@ -20,26 +20,31 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     text = new TextDecoder("windows-1252").decode(bytes);
   }
-  return text.replace(/^\uFEFF+/, "").replace(/\r+\n?/g, "\n");
+  return text.replace(/^\uFEFF+/, "").replace(/\r+\n|\r/g, "\n");
 }
 
-/** Reads a file that a user named. `what` says what it is in errors: "spec", "provider config". */
-export async function readTextFile(path: string, what: string, maxBytes = MAX_TEXT_FILE_BYTES): Promise<string> {
-  let bytes: Buffer | undefined;
+/**
+ * Reads a file as people save it (BOM, UTF-16, CRLF) as clean text. `what` says what it is in errors, such as "spec".
+ * The default limit is 16 MiB.
+ */
+export async function readTextFile(path: string, what = "file", maxBytes = MAX_TEXT_FILE_BYTES): Promise<string> {
+  let bytes: Buffer;
   try {
-    if ((await stat(path)).size <= maxBytes) bytes = await readFile(path);
+    // By reading, not by its size: a pipe has none.
+    bytes = Buffer.concat(await createReadStream(path, { end: maxBytes }).toArray());
   } catch (cause) {
     const known: Record<string, string> = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
     const problem = known[errnoOf(cause) ?? ""] ?? `cannot be read: ${messageOf(cause)}`;
     throw new AdversarialError("invalid-input", `The ${what} ${path} ${problem}.`, { cause });
   }
-  if (!bytes) throw new AdversarialError("too-large", `The ${what} ${path} is over the limit of ${maxBytes} bytes.`);
+  if (bytes.length > maxBytes)
+    throw new AdversarialError("too-large", `The ${what} ${path} is over the limit of ${maxBytes} bytes.`);
   const text = decodeText(bytes);
   if (text.includes("\0")) throw new AdversarialError("invalid-input", `The ${what} ${path} is not a text file.`);
   return text;
 }
 
-/** Drops escape sequences, control characters and direction overrides. Line breaks and tabs stay. */
+/** Makes a worker's text safe to print: no escape sequences, direction overrides or control characters but `\n` and `\t`. */
 export function plainText(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
 }

@@ -48,7 +48,7 @@ function reasonOf(ending: Ending, target: string | null, branch: string): string
     kept: `Approved, and kept on ${branch}.`,
     present: `Approved, and ${target} holds this change already.`,
   };
-  return ending.landing ? reasons[ending.landing.status] : "Approved.";
+  return ending.landing ? reasons[ending.landing.status] : (ending.message ?? "Approved.");
 }
 
 /** There is no replay where a worker of a cluster lacks the pipeline as the run knew it. */

@@ -16,7 +16,7 @@ export interface Budget {
 /** The settings that a resume may change. */
 export interface ResumableSettings {
   budget?: Budget;
-  /** The deadline of each worker, of setup, and of a gate that sets none of its own. The default is 60 minutes. */
+  /** The deadline of each worker, of setup, and of a gate's own code between its commands. The default is 60 minutes. */
   timeoutMs?: number;
   /** When every provider of a role is at its limit, wait for one instead of pausing. */
   waitForLimits?: boolean;

@@ -135,8 +135,9 @@ function checkRoles(definition: Definition): void {
       `The role "${name}" is independent of "${unknown}", which is no other role of "${definition.name}".${suggest(unknown, others)}`,
     );
   }
-  if (definition.reviews && hasWriter(definition)) {
-    throw misuse(`"${definition.name}" reviews an existing change, so none of its roles may write.`);
+  if ((definition.reviews || definition.advisoryGates) && hasWriter(definition)) {
+    const why = definition.reviews ? "reviews an existing change" : "has advisory gates";
+    throw misuse(`"${definition.name}" ${why}, so none of its roles may write.`);
   }
 }
 

@@ -22,6 +22,7 @@ export interface Definition {
   name: string;
   input: Schema | undefined;
   reviews: ((input: unknown) => ReviewedChange) | undefined;
+  advisoryGates: boolean;
   roles: Record<string, RoleDefinition>;
   steps: Record<string, StepOptions<unknown, unknown>>;
   gates: ((input: unknown) => Record<string, GateLike | undefined>)[];

@@ -10,7 +10,7 @@ import type { Step } from "./step.js";
 export interface Approval<Output> {
   status: "approved";
   output: Output;
-  /** The landed commit's message. */
+  /** The landed commit's message or, where there is nothing to land, the result's `reason`. */
   message?: string;
 }
 

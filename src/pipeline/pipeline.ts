@@ -22,6 +22,8 @@ export interface PipelineOptions<Given, Input> {
   input?: Schema<Given, Input>;
   /** For a pipeline with no writer: the existing change that its roles and gates look at. */
   reviews?: (input: NoInfer<Input>) => ReviewedChange;
+  /** For a pipeline with no writer: gates only inform the flow, which may approve beside a red one. */
+  advisoryGates?: boolean;
 }
 
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
@@ -45,6 +47,12 @@ export const Pipeline = {
     // The engine passes back only what the input schema gave.
     const reviews = options?.reviews as Definition["reviews"];
     const empty = { roles: {}, steps: {}, gates: [], artifacts: {}, pipelines: {}, stages: {} };
-    return new PipelineBuilder({ name, input: options?.input, reviews, ...empty });
+    return new PipelineBuilder({
+      name,
+      input: options?.input,
+      reviews,
+      advisoryGates: options?.advisoryGates === true,
+      ...empty,
+    });
   },
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 
+/** The severities of findings, the gravest first. */
 export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
 
 /** How much a finding matters, from `blocker` down to `nit`. */

@@ -1,7 +1,4 @@
-import type { Severity } from "../index.js";
-
-/** The gravest first. */
-export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const satisfies readonly Severity[];
+import { SEVERITIES, type Severity } from "../index.js";
 
 export const rankOf = (severity: Severity): number => SEVERITIES.indexOf(severity);
 

@@ -33,6 +33,13 @@ test.each([
         .flow(approving),
     /none of its roles may write/,
   ],
+  [
+    () =>
+      Pipeline.define("p", { advisoryGates: true })
+        .roles({ a: role({ writes: true, prompt: () => "" }) })
+        .flow(approving),
+    /has advisory gates/,
+  ],
   [() => role({}), /needs `prompt`/],
   [() => step({ run: () => 1, retries: -1 }), /whole number/],
 ])("a faulty definition is refused: %#", (define, message) => {

@@ -45,7 +45,7 @@ async function objection(flow: Flow): Promise<string | undefined> {
     return `${count(blocking.length, "blocking finding")} still open: ${listed}`;
   }
   // With no gates there are still the engine's own holds to look for.
-  if (!lands && flow.definition.gates.length === 0) return undefined;
+  if (!lands && (flow.definition.gates.length === 0 || flow.definition.advisoryGates)) return undefined;
   const reports = [await flow.finalGates(), ...audits.flatMap(({ lastGates }) => lastGates ?? [])];
   const red = reports.flatMap(({ results }) => results).find(({ passed }) => !passed);
   return red && `The gate "${red.name}" is red: ${oneLine(red.summary)}`;

@@ -10,7 +10,7 @@ import { holdsBeyond, type Landing } from "./request.js";
 
 /** How a run ended for good. */
 export type Decision =
-  | { status: "approved"; output?: Json; landing?: Exclude<Landing, { status: "held" }> }
+  | { status: "approved"; output?: Json; message?: string; landing?: Exclude<Landing, { status: "held" }> }
   | { status: "rejected"; output?: Json; reason: string };
 
 /** The whole run as one flow: the author's function with the engine's own calls before and after it. */
@@ -23,7 +23,8 @@ export async function runRoot(flow: Flow, confirm: boolean): Promise<Decision> {
     return { status: "rejected", reason, output };
   };
   if (verdict.status === "rejected") return reject(verdict.reason);
-  if (!hasWriter(flow.definition) || flow.change.isEmpty) return { status: "approved", output };
+  if (!hasWriter(flow.definition) || flow.change.isEmpty)
+    return { status: "approved", output, message: verdict.message };
 
   const ask = async (id: string, pause: Pause["kind"], input: string) =>
     (await flow.call("ask", id, "ask", { input, pause })).output;

@@ -19,6 +19,7 @@ const idsOf = (findings: Finding[]) => findings.map(({ id }) => id);
 export const codeReview: Pipeline<CodeReviewInput, CodeReviewOutput> = Pipeline.define("code-review", {
   input: CodeReviewInput,
   reviews: changeOf,
+  advisoryGates: true,
 })
   .roles(roles)
   .gates(reviewGates)

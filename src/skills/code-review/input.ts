@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { ReviewedChange } from "../../index.js";
+import { type ReviewedChange, SEVERITIES } from "../../index.js";
 import { checkFields, specField } from "../code-loop/input.js";
-import { SEVERITIES } from "../severity.js";
 
 export const LENSES = ["architect", "inspector", "security", "performance", "test-skeptic"] as const;
 

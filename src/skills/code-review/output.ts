@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import type { Finding } from "../../index.js";
+import { type Finding, plainText } from "../../index.js";
 import { paragraphs, quoted } from "../text.js";
 import type { ReviewCheck } from "./gates.js";
 import type { RankedFinding } from "./ranking.js";
@@ -17,17 +16,14 @@ export interface CodeReviewOutput {
   checks: ReviewCheck[];
 }
 
-const printable = (text: string) =>
-  stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
-
 /** A worker's words as part of a line, so that they open no link, image, tag or block. */
 const inline = (text: string) =>
-  printable(text)
+  plainText(text)
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[\\`*_[\]<>&~]/g, "\\$&");
 
-const block = (text: string) => quoted(printable(text));
+const block = (text: string) => quoted(plainText(text));
 
 function describe(finding: RankedFinding, index: number): string {
   const { id, severity, summary, file, line, quote, evidence, note, repro, raisedBy, role } = finding;

@@ -1,5 +1,5 @@
-import type { Finding } from "../../index.js";
-import { rankOf, SEVERITIES } from "../severity.js";
+import { type Finding, SEVERITIES } from "../../index.js";
+import { rankOf } from "../severity.js";
 import type { Synthesis } from "./roles.js";
 
 /** A finding that survived a review. */

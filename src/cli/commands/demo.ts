@@ -1,0 +1,62 @@
+import { runPipeline } from "../../engine/index.js";
+import { codeLoop } from "../../skills/index.js";
+import { tempRepo } from "../../testing/index.js";
+import { demoProviders, PROJECT, SPEC } from "../demo/story.js";
+import type { ViewFlags } from "../flags/tables.js";
+import type { Outcome } from "../outcome.js";
+import { attend } from "../run/attend.js";
+import { shellLine } from "../terminal/format.js";
+import type { Io } from "../terminal/io.js";
+import { isTerminal, print, toned } from "../terminal/print.js";
+import { commandsFor } from "../views/commands.js";
+import { verdict } from "../views/ending.js";
+import { nextSection } from "../views/next.js";
+import { findingLine, section } from "../views/parts.js";
+
+const PACE_MS = 900;
+
+const OPENING = [
+  toned("strong", "Demo: add median() to a small project"),
+  "The two workers are scripted: no model, account or network is used.",
+  "The repository, the tests, the loop and the landing are real.",
+  "",
+];
+
+export default async function demo(io: Io, given: ViewFlags): Promise<Outcome> {
+  const { cwd, stateDir } = tempRepo(PROJECT);
+  const flags = { ...given, stateDir };
+  if (!flags.events) print(io, "stderr", OPENING);
+  const providers = demoProviders(isTerminal(io.stderr, io.env) ? PACE_MS : 0);
+  const input = { spec: SPEC, testCmd: `${shellLine([process.execPath])} --test` };
+  const outcome = await attend(io, flags, (onEvent) =>
+    runPipeline(codeLoop, input, { cwd, stateDir, providers, runId: "demo", signal: io.signal, onEvent }),
+  );
+  const result = outcome.json;
+  const [here, yours] = [commandsFor(io, flags), commandsFor(io, {})];
+  // Scripted workers are functions, which a resume could not call again.
+  if (!result.landed)
+    return {
+      ...outcome,
+      lines: ["", ...verdict(result, undefined), ...nextSection([["Start again", yours.of("demo")]])],
+    };
+  const lines = [
+    "",
+    ...verdict(result, undefined),
+    ...section("The first try passed its own tests. The review caught this:", result.findings.map(findingLine)),
+    ...nextSection(
+      [
+        ["The landed commit, with the reviewer's test", here.git(cwd, "show")],
+        ["The findings, gates and calls", here.of("show", result.runId)],
+      ],
+      "The repository is kept, so you can look",
+    ),
+    ...nextSection(
+      [
+        ["In your repository, pair two agent CLIs that you have installed", yours.of("init")],
+        ["Give them a task", yours.of("run", "code-loop", "--task", "Describe the change")],
+      ],
+      "Do the same with real agents",
+    ),
+  ];
+  return { ...outcome, lines };
+}

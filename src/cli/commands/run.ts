@@ -1,0 +1,77 @@
+import { AdversarialError } from "../../base/errors.js";
+import { previewPipeline, runPipeline } from "../../engine/index.js";
+import { definitionOf, type Pipeline, withNested } from "../../pipeline/index.js";
+import type { GivenRunFlags } from "../flags/tables.js";
+import type { Outcome } from "../outcome.js";
+import { stateOf, workdirOf } from "../paths.js";
+import { attend } from "../run/attend.js";
+import { connectionOf, refuseMisplacedFlags } from "../run/cluster.js";
+import { inputOf, refuseForeignFlags } from "../run/input.js";
+import { loadSkill } from "../run/load-skill.js";
+import { findConfig, withRoleFlags } from "../run/providers.js";
+import { runSettings, withDefaults } from "../run/settings.js";
+import type { Io } from "../terminal/io.js";
+import { print, toned } from "../terminal/print.js";
+import { dryRun } from "../views/dry-run.js";
+
+const NO_TESTS = "No test command: no test will run, and reviewers cannot prove a finding. Give one with --test-cmd.";
+
+/** In the command line's words, where the library would speak of its `providers` option. */
+function requireNoRoles(pipeline: Pipeline<never>): void {
+  const roles = withNested(definitionOf(pipeline)).flatMap(({ roles }) => Object.entries(roles));
+  const needed = roles.filter(([, { optional }]) => !optional).map(([name, role]) => role.defaultsTo ?? name);
+  const flags = [...new Set(needed)].map((name) =>
+    /^(dev|review)$/.test(name) ? `--${name} CLI` : `--role ${name}=CLI`,
+  );
+  if (flags.length === 0) return;
+  const wayOut = `Write adversarial.yaml with the init command, name a file with --provider-config, or give ${flags.join(" ")}.`;
+  throw new AdversarialError(
+    "invalid-config",
+    `No provider config was found, and there is no default agent. ${wayOut}`,
+  );
+}
+
+export default async function run(io: Io, given: GivenRunFlags, [name = ""]: string[]): Promise<Outcome> {
+  refuseMisplacedFlags(given, given.temporal === true);
+  const { pipeline, source } = await loadSkill(io, name);
+  refuseForeignFlags(name, given);
+  const cwd = workdirOf(io, given);
+  const config = await findConfig(io, given, cwd);
+  const flags = withDefaults(given, config?.defaults);
+  // The pipeline's own schema checks it.
+  const input = (await inputOf(io, name, flags)) as never;
+  const providers = withRoleFlags(io, given, config);
+  if (!providers && !flags.temporal) requireNoRoles(pipeline);
+  const options = {
+    ...runSettings(io, flags),
+    ...stateOf(io, flags),
+    cwd,
+    source,
+    runId: flags.runId,
+    signal: io.signal,
+  };
+  const warnings = /^(code|plan)-loop$/.test(name) && !flags.testCmd ? [NO_TESTS] : [];
+
+  if (flags.dryRun) {
+    const preview = await previewPipeline(pipeline, input, { ...options, providers });
+    const json = { ...preview, warnings: [...preview.warnings, ...warnings], input };
+    return { json, lines: dryRun(json, options) };
+  }
+  return attend(io, flags, async (hear) => {
+    const onEvent: typeof hear = (event) => {
+      // Only once the run is sure to start, so that a refusal is not preceded by advice.
+      if (event.type === "run-started" && !(flags.events && flags.json))
+        print(
+          io,
+          "stderr",
+          warnings.map((warning) => toned("warn", `! ${warning}`)),
+        );
+      hear(event);
+    };
+    if (!flags.temporal) return runPipeline(pipeline, input, { ...options, providers, onEvent });
+    const { startRun } = await import("../../temporal/index.js");
+    const { personaDir, ...shared } = options;
+    const cluster = { ...connectionOf(io, flags), taskQueue: flags.taskQueue };
+    return (await startRun(pipeline, input, { ...shared, ...cluster, onEvent })).result();
+  });
+}

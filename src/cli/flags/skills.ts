@@ -1,0 +1,42 @@
+import { GATES, OUT, SUBJECT } from "./tables.js";
+
+const gates = Object.keys(GATES);
+
+/** The bundled skills, each with the flags that make its input. */
+export const SKILLS = {
+  "code-loop": {
+    about: "build, gate, review, fix, and land one commit",
+    example: '--task "Add a --verbose flag" --test-cmd "npm test" --dev codex --review claude',
+    takes: ["spec", "task", ...gates],
+  },
+  "code-review": {
+    about: "review a branch, a range or uncommitted work",
+    example: "--base main --review claude --review gemini --fail-on major",
+    takes: "spec task base head uncommitted failOn lens testCmd buildCmd testReport gateTimeout out".split(" "),
+  },
+  spec: {
+    about: "turn an idea into a spec with acceptance checks",
+    example: '--task "Rate-limit the API" --out spec.md',
+    takes: ["spec", "task", "maxLoops", "out"],
+  },
+  plan: {
+    about: "turn a spec into steps with dependencies",
+    example: "--spec spec.md --out plan.json",
+    takes: ["spec", "task", "maxLoops", "out"],
+  },
+  "plan-loop": {
+    about: "run a plan's steps as code loops, and land the whole",
+    example: "--spec spec.md --plan plan.json",
+    takes: ["spec", "task", "plan", "maxParallel", ...gates],
+  },
+};
+
+export type SkillName = keyof typeof SKILLS;
+
+export const isSkillName = (name: string): name is SkillName => Object.hasOwn(SKILLS, name);
+
+/** The input flags that this skill has no use for. A user's own skill takes only `--input`. */
+export function foreignFlags(skill: string): string[] {
+  const takes = isSkillName(skill) ? SKILLS[skill].takes : ["input"];
+  return Object.keys({ ...SUBJECT, ...GATES, ...OUT }).filter((key) => !takes.includes(key));
+}

@@ -1,0 +1,71 @@
+import type { CallKind, RunEvent } from "../../engine/index.js";
+import { cost } from "../terminal/format.js";
+
+/** A call that is under way. */
+export interface Busy {
+  call: string;
+  kind: CallKind;
+  name: string;
+  since: number;
+  /** Who is at work, by seat. */
+  seats: Map<number, { provider: string; activity?: string }>;
+}
+
+/** What is going on in a run, as far as its events have told. */
+export class Board {
+  runId: string | undefined;
+  /** When this stretch of the run began. */
+  since = Date.now();
+  readonly #busy = new Map<string, Busy>();
+  readonly #costs: (number | null)[] = [];
+
+  add(event: RunEvent): void {
+    this.runId = event.runId;
+    const at = Date.parse(event.at);
+    const seats = "call" in event ? this.#busy.get(event.call)?.seats : undefined;
+    switch (event.type) {
+      case "run-started":
+      case "run-resumed":
+        this.since = at;
+        this.#busy.clear();
+        break;
+      case "run-ended":
+        this.#busy.clear();
+        break;
+      case "call-started":
+        this.#busy.set(event.call, {
+          call: event.call,
+          kind: event.kind,
+          name: event.name,
+          since: at,
+          seats: new Map(),
+        });
+        break;
+      case "call-finished":
+      case "call-failed":
+        this.#busy.delete(event.call);
+        break;
+      case "attempt-started":
+        seats?.set(event.seat, { provider: event.provider });
+        break;
+      case "activity":
+        Object.assign(seats?.get(event.seat) ?? {}, { activity: event.text });
+        break;
+      case "attempt-finished":
+        seats?.delete(event.seat);
+        this.#costs.push(event.usage.costUsd);
+        break;
+    }
+  }
+
+  get busy(): Busy[] {
+    return [...this.#busy.values()];
+  }
+
+  /** Of the attempts that have ended. Nothing before the first. */
+  get cost(): string | undefined {
+    if (this.#costs.length === 0) return undefined;
+    const knownCostUsd = this.#costs.reduce<number>((sum, costUsd) => sum + (costUsd ?? 0), 0);
+    return cost({ knownCostUsd, costUsd: this.#costs.includes(null) ? null : knownCostUsd });
+  }
+}

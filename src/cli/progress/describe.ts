@@ -1,0 +1,106 @@
+import { isRecord } from "../../base/json.js";
+import { count, oneLine } from "../../base/text.js";
+import type { CallKind, RunEvent } from "../../engine/index.js";
+import { dollars, duration, short } from "../terminal/format.js";
+import { indent, type Line, toned } from "../terminal/print.js";
+import { claimLine, gateLine } from "../views/parts.js";
+import type { Board, Busy } from "./board.js";
+
+type Event<Type> = Extract<RunEvent, { type: Type }>;
+
+const DOING: Partial<Record<CallKind, string>> = {
+  role: "preparing, or waiting for a provider",
+  prepare: "setting up, and running the gates on the base",
+  gates: "running the gates",
+  reproduce: "running reproductions",
+  merge: "merging",
+  land: "landing",
+};
+
+/** What a verifier, an arbiter or a reproduction said of each finding. */
+function rulings(output: unknown): string[] {
+  const items = isRecord(output) ? (output.results ?? output.decisions) : undefined;
+  return (Array.isArray(items) ? items : []).filter(isRecord).flatMap(({ id, status, outcome }) => {
+    const said = status ?? outcome;
+    return typeof id === "string" && typeof said === "string" ? [oneLine(`${id} ${said}`, 60)] : [];
+  });
+}
+
+function finished({ call, kind, durationMs, workers = [], output, raised = [] }: Event<"call-finished">): Line[] {
+  // A gate has its own line, and the rest of these are bookkeeping.
+  if (["gates", "artifact", "reject", "pipeline"].includes(kind)) return [];
+  const verdict = isRecord(output) && typeof output.verdict === "string" ? [oneLine(output.verdict, 40)] : [];
+  const said = kind === "role" ? [...verdict, ...rulings(output)] : [];
+  const facts = [workers.map(({ provider }) => provider).join(" + "), duration(durationMs), ...said].filter(Boolean);
+  return [
+    toned("good", oneLine(`✓ ${call}: ${facts.join(", ")}`)),
+    ...raised.map((claim) => indent(claimLine(claim), "    ")),
+  ];
+}
+
+function attemptEnded({ call, provider, failure, usage, durationMs }: Event<"attempt-finished">): Line[] {
+  if (failure)
+    return [toned("warn", oneLine(`! ${call}: ${provider} gave no answer (${failure.kind}): ${failure.message}`, 400))];
+  if (!usage.costUsd) return [];
+  return [toned("dim", oneLine(`  ${call}: ${provider} used ${dollars(usage.costUsd)} in ${duration(durationMs)}`))];
+}
+
+/** The lines that an event leaves behind. */
+export function describe(event: RunEvent): Line[] {
+  switch (event.type) {
+    case "run-started": {
+      const { origin } = event;
+      const from = origin ? ` on ${origin.target ?? short(origin.head.commit)}` : "";
+      return [toned("strong", oneLine(`Run ${event.runId}: ${event.pipeline}${from}`))];
+    }
+    case "run-resumed":
+      return [toned("strong", `Run ${event.runId}: resumed`)];
+    case "rewound":
+      return [oneLine(`  Redoing from ${event.from}`)];
+    case "call-finished":
+      return finished(event);
+    case "call-failed":
+      return [toned("bad", oneLine(`✗ ${event.call}: ${event.error.message}`, 400))];
+    case "attempt-finished":
+      return attemptEnded(event);
+    case "gate-finished":
+      return [gateLine(event.result, `${event.call} `)];
+    case "reader-wrote": {
+      const what = `${event.provider} may only read, but changed ${event.paths.join(", ")}`;
+      return [toned("warn", oneLine(`! ${event.call}: the reply is void: ${what}`))];
+    }
+    case "work-rescued":
+      return [toned("warn", `! Unfinished work was set aside on ${event.ref}`)];
+    case "outside-changed":
+      return [toned("warn", `! ${count(event.changes.length, "path")} changed outside the run's checkouts`)];
+    case "warning":
+      return [toned("warn", `! ${event.message}`)];
+    default:
+      return [];
+  }
+}
+
+/** A log has no live part, so it also tells what starts. */
+export function describeForLog(event: RunEvent): Line[] {
+  if (event.type === "attempt-started") return [oneLine(`> ${event.call}: ${event.role}, ${event.provider}`)];
+  if (event.type !== "call-started") return describe(event);
+  const doing = event.kind === "step" ? event.name : event.kind !== "role" && DOING[event.kind];
+  return doing ? [oneLine(`> ${event.call}: ${doing}`)] : [];
+}
+
+function busyRows({ call, kind, name, since, seats }: Busy, now: number): string[] {
+  const head = `${call} ${duration(now - since)}`;
+  if (seats.size === 0) return [`${head}  ${DOING[kind] ?? name}`];
+  return [...seats.values()].map(
+    ({ provider, activity }) => `${head}  ${name}, ${provider}${activity ? `: ${activity}` : ""}`,
+  );
+}
+
+/** One row for each worker or call that is under way, and the run's totals. */
+export function status(board: Board, now: number): { rows: string[]; totals: string } {
+  const { busy, cost, since } = board;
+  return {
+    rows: busy.flatMap((call) => busyRows(call, now)).map((row) => oneLine(row)),
+    totals: `${duration(now - since)} elapsed${cost ? `, cost so far: ${cost}` : ""}`,
+  };
+}

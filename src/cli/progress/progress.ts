@@ -1,0 +1,50 @@
+import type { RunEvent } from "../../engine/index.js";
+import type { ViewFlags } from "../flags/tables.js";
+import type { Io } from "../terminal/io.js";
+import { isTerminal, jsonText, type Line, print } from "../terminal/print.js";
+import { Board } from "./board.js";
+import { plainDisplay } from "./plain.js";
+
+/** One way of showing a run. */
+export interface Display {
+  onEvent(event: RunEvent): void;
+  /** Prints lines that are no event's. It also works after `close`. */
+  say(lines: readonly Line[]): void;
+  close(): void;
+}
+
+/** With `--json`, stdout is the result's alone, so the events take stderr and nothing else is said there. */
+function eventsDisplay(io: Io, { json }: ViewFlags): Display {
+  return {
+    onEvent: (event) => void (json ? io.stderr : io.stdout).write(jsonText(event)),
+    say: (lines) => print(io, "stderr", json ? [] : lines),
+    close() {},
+  };
+}
+
+async function displayFor(io: Io, flags: ViewFlags, board: Board): Promise<Display> {
+  if (flags.events) return eventsDisplay(io, flags);
+  if (!isTerminal(io.stderr, io.env) || io.env.CI) return plainDisplay(io, board);
+  return (await import("./live.js")).liveDisplay(io, board);
+}
+
+export async function openProgress(
+  io: Io,
+  flags: ViewFlags,
+  earlier: readonly RunEvent[],
+): Promise<Display & { readonly runId: string | undefined }> {
+  const board = new Board();
+  // A process that died left its calls open.
+  for (const event of earlier) if (event.type === "attempt-finished") board.add(event);
+  const display = await displayFor(io, flags, board);
+  return {
+    ...display,
+    onEvent(event) {
+      board.add(event);
+      display.onEvent(event);
+    },
+    get runId() {
+      return board.runId;
+    },
+  };
+}

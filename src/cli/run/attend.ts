@@ -1,0 +1,53 @@
+import { messageOf } from "../../base/errors.js";
+import { type RunEvent, type RunResult, readRun, type StoredRun } from "../../engine/index.js";
+import type { ClusterFlags, ViewFlags } from "../flags/tables.js";
+import { EXIT, exitCodeOf, type Outcome } from "../outcome.js";
+import { outFileOf, stateOf, writeOut } from "../paths.js";
+import { openProgress } from "../progress/progress.js";
+import type { Io } from "../terminal/io.js";
+import { type Line, toned } from "../terminal/print.js";
+import { commandsFor } from "../views/commands.js";
+import { ending } from "../views/ending.js";
+
+/** A review is the product whatever its verdict. A rejected draft is not, and must not replace a good file. */
+function deliver({ result, artifacts }: StoredRun, path: string): Line[] {
+  const artifact = artifacts.at(-1);
+  if (result?.status === "paused" || result?.status === "failed") return [];
+  if (!artifact || (result?.status === "rejected" && result.pipeline !== "code-review"))
+    return [toned("warn", `Nothing was written to ${path}.`)];
+  const { value } = artifact;
+  writeOut(path, typeof value === "string" ? value : `${JSON.stringify(value, null, 2)}\n`);
+  return [`Wrote ${path}`];
+}
+
+/** Shows a run's progress until `work` ends, and then tells how it ended. `earlier` is the journal of a resumed run. */
+export async function attend(
+  io: Io,
+  flags: ViewFlags & ClusterFlags,
+  work: (onEvent: (event: RunEvent) => void) => Promise<RunResult>,
+  earlier: readonly RunEvent[] = [],
+): Promise<Outcome & { json: RunResult }> {
+  const out = outFileOf(io, flags);
+  const commands = commandsFor(io, flags);
+  const progress = await openProgress(io, flags, earlier);
+  const onStop = () => {
+    const { runId } = progress;
+    const resume = runId ? [`To go on later: ${commands.resume(runId)}`] : [];
+    progress.say([toned("warn", "Stopping the workers. Press Ctrl-C again to quit at once."), ...resume]);
+  };
+  io.signal.addEventListener("abort", onStop);
+  const result = await work(progress.onEvent).finally(() => {
+    io.signal.removeEventListener("abort", onStop);
+    progress.close();
+  });
+  // The result stands even if its journal cannot be read back, as on a full disk.
+  const stored = await readRun(result.runId, stateOf(io, flags)).catch(() => undefined);
+  let exitCode = exitCodeOf(result);
+  try {
+    if (out && stored) progress.say(deliver(stored, out));
+  } catch (error) {
+    progress.say([toned("bad", `error: ${messageOf(error)}`)]);
+    exitCode ||= EXIT.failed;
+  }
+  return { json: result, lines: ["", ...ending(result, stored, commands)], exitCode };
+}

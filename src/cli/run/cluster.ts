@@ -1,0 +1,36 @@
+import type { FollowOptions } from "../../temporal/index.js";
+import { flagName } from "../flags/flag.js";
+import { CONNECTION, type ConnectionFlags, QUEUE, WORKERS } from "../flags/tables.js";
+import { usageError } from "../outcome.js";
+import { pathOf } from "../paths.js";
+import type { Io } from "../terminal/io.js";
+
+/** The API key is no flag, since other users can read a command line. The library takes it from `TEMPORAL_API_KEY`. */
+export function connectionOf(io: Io, flags: ConnectionFlags): FollowOptions {
+  const file = (path?: string) => path && pathOf(io, path);
+  const files = { ca: file(flags.temporalTlsCa), cert: file(flags.temporalTlsCert), key: file(flags.temporalTlsKey) };
+  const details = { ...files, serverName: flags.temporalTlsServerName };
+  const tls = Object.values(details).some(Boolean) ? details : flags.temporalTls;
+  return { address: flags.temporalAddress, namespace: flags.temporalNamespace, tls, remote: flags.remote };
+}
+
+/** The flags that reach the same cluster again. */
+export function connectionWords(io: Io, flags: ConnectionFlags): string[] {
+  const given = Object.entries(flags).filter(([key]) => key in CONNECTION);
+  return given.flatMap(([key, value]) => {
+    if (typeof value !== "string") return [flagName(key)];
+    return [flagName(key), /Tls(Ca|Cert|Key)$/.test(key) ? pathOf(io, value) : value];
+  });
+}
+
+/** A cluster's workers have their own providers, and a local run has no connection. */
+export function refuseMisplacedFlags(flags: object, isOnCluster: boolean): void {
+  const misplaced = isOnCluster
+    ? { ...WORKERS, personas: null, skill: null, dryRun: null }
+    : { ...CONNECTION, ...QUEUE };
+  // For a new run the config still gives the project's defaults.
+  const key = Object.keys(flags).find((key) => key in misplaced && key !== "providerConfig");
+  if (!key) return;
+  const why = isOnCluster ? "does not go with a run on Temporal, whose workers bring their own" : "needs --temporal";
+  throw usageError(`${flagName(key)} ${why}.`);
+}

@@ -1,0 +1,39 @@
+import { flagName } from "../flags/flag.js";
+import { foreignFlags, isSkillName, SKILLS, type SkillName } from "../flags/skills.js";
+import type { GivenRunFlags, RunFlags } from "../flags/tables.js";
+import { usageError } from "../outcome.js";
+import type { Io } from "../terminal/io.js";
+import { readJson, readText } from "./read.js";
+import { millisecondsOf } from "./settings.js";
+
+/** A flag that would be ignored is refused: `--test-cmd` must never seem to guard a skill that has no use for it. */
+export function refuseForeignFlags(skill: string, flags: GivenRunFlags): void {
+  const foreign = foreignFlags(skill).find((key) => key in flags);
+  if (!foreign) return;
+  const wayOut = isSkillName(skill) ? `See run ${skill} --help.` : "Your own skill takes its input from --input.";
+  throw usageError(`${flagName(foreign)} does not apply to ${skill}. ${wayOut}`);
+}
+
+async function specOf(io: Io, skill: SkillName, { spec, task }: RunFlags): Promise<string | undefined> {
+  if (spec && task) throw usageError("Give either --spec or --task, not both.");
+  if (spec) return readText(io, spec, "spec");
+  if (task || skill === "code-review") return task;
+  throw usageError(`${skill} needs a spec. Give --spec FILE, --spec - for stdin, or --task TEXT.`);
+}
+
+/** A skill's input, which its own schema then checks. */
+export async function inputOf(io: Io, skill: string, flags: RunFlags): Promise<unknown> {
+  if (!isSkillName(skill)) return flags.input === undefined ? undefined : readJson(io, flags.input, "input");
+  const taken: RunFlags = Object.fromEntries(
+    Object.entries(flags).filter(([key]) => SKILLS[skill].takes.includes(key)),
+  );
+  const { spec, task, out, plan, lens, gateTimeout, ...same } = taken;
+  const input = {
+    ...same,
+    [skill === "spec" ? "idea" : "spec"]: await specOf(io, skill, taken),
+    plan: plan && (await readJson(io, plan, "plan")),
+    lenses: lens?.flatMap((names) => names.toLowerCase().split(/\s*,\s*/)),
+    gateTimeoutMs: millisecondsOf("gateTimeout", gateTimeout),
+  };
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,48 @@
+import { addAbortSignal } from "node:stream";
+import { AdversarialError, abortedError, messageOf } from "../../base/errors.js";
+import { decodeText, readTextFile } from "../../base/text.js";
+import { pathOf } from "../paths.js";
+import type { Io } from "../terminal/io.js";
+import { print } from "../terminal/print.js";
+
+const MAX_STDIN_BYTES = 16 * 1024 * 1024;
+
+async function readStdin(io: Io, what: string): Promise<string> {
+  if (io.stdin.isTTY) print(io, "stderr", [`Type the ${what}, then press Ctrl-D.`]);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of addAbortSignal(io.signal, io.stdin)) {
+      chunks.push(Buffer.from(chunk));
+      size += chunk.length;
+      if (size > MAX_STDIN_BYTES)
+        throw new AdversarialError("too-large", `The ${what} on stdin is over the limit of ${MAX_STDIN_BYTES} bytes.`);
+    }
+  } catch (error) {
+    throw io.signal.aborted ? abortedError(io.signal) : error;
+  }
+  const text = decodeText(Buffer.concat(chunks));
+  if (text.includes("\0")) throw new AdversarialError("invalid-input", `The ${what} on stdin is not text.`);
+  return text;
+}
+
+const nameOf = (io: Io, file: string) => (file === "-" ? "on stdin" : pathOf(io, file));
+
+/** A file that a flag names, or stdin for `-`. */
+export async function readText(io: Io, file: string, what: string): Promise<string> {
+  const text = file === "-" ? await readStdin(io, what) : await readTextFile(pathOf(io, file), what);
+  if (text.trim() === "") throw new AdversarialError("invalid-input", `The ${what} ${nameOf(io, file)} is empty.`);
+  return text;
+}
+
+/** JSON written in the flag itself, or else the file that it names. */
+export async function readJson(io: Io, given: string, what: string): Promise<unknown> {
+  const isInline = /^\s*([[{"]|(-?[\d.]+|true|false|null)\s*$)/.test(given);
+  const text = isInline ? given : await readText(io, given, what);
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const where = isInline ? "" : ` ${nameOf(io, given)}`;
+    throw new AdversarialError("invalid-input", `The ${what}${where} is not JSON: ${messageOf(cause)}.`, { cause });
+  }
+}

@@ -1,0 +1,74 @@
+import { oneLine } from "../../base/text.js";
+import type { RunResult, StoredRun } from "../../engine/index.js";
+import { SEVERITIES } from "../../review/index.js";
+import { isSkillName } from "../flags/skills.js";
+import { short } from "../terminal/format.js";
+import { indent, type Line, toned } from "../terminal/print.js";
+import type { Commands } from "./commands.js";
+import { nextSection, nextSteps } from "./next.js";
+import { findingLine, section, usageLine } from "./parts.js";
+
+const SHOWN = 10;
+const MAX_REASON = 4000;
+const TONES = { approved: "good", rejected: "bad", failed: "bad", paused: "warn" } as const;
+
+function headline({ status, reason, pause, pipeline, output }: RunResult): Line {
+  const word = pause?.kind === "interrupted" ? "interrupted" : status;
+  const isReviewed = pipeline === "code-review" && status === "approved";
+  const why = isReviewed ? String(Object(output).summary ?? reason) : reason;
+  const text = why.length > MAX_REASON ? `${why.slice(0, MAX_REASON)}…` : why;
+  return toned(TONES[status], `${isReviewed ? "REVIEWED" : word.toUpperCase()}: ${text}`);
+}
+
+function whereabouts({ landed, branch, commit, target, rescuedRefs }: RunResult, run: StoredRun | undefined): string[] {
+  const artifacts = run?.artifacts.slice(-SHOWN).map(({ path }) => `Artifact: ${path}`) ?? [];
+  const unlanded = branch === target ? "" : "; nothing has landed";
+  const work = branch && commit ? `${landed ? "commit " : ""}${short(commit)} on ${branch}${unlanded}` : undefined;
+  return [
+    ...(work ? [`Work: ${work}`] : artifacts.length > 0 ? [] : ["Work: no commit was made"]),
+    ...rescuedRefs.map((ref) => `Set aside: ${ref}`),
+    ...artifacts,
+  ];
+}
+
+/** What happened, and where the work is. */
+export function verdict(result: RunResult, run: StoredRun | undefined): Line[] {
+  const { runId, pipeline, usage, output, gates, status } = result;
+  const isUntested =
+    /^(code|plan)-loop$/.test(pipeline) && status === "approved" && !gates.some(({ name }) => name === "test");
+  const facts: Line[] = [
+    ...whereabouts(result, run),
+    ...(output === null || isSkillName(pipeline) ? [] : [`Output: ${oneLine(JSON.stringify(output), 2000)}`]),
+    ...(isUntested ? [toned("warn", "No test was run: the run had no test command.")] : []),
+    ...(result.allowSameFamily ? [toned("warn", "Judges were allowed to share the builder's model family.")] : []),
+    `Run: ${runId}, ${usageLine(usage)}`,
+  ];
+  return [headline(result), ...facts.map((line) => indent(line))];
+}
+
+export function cautions({ holds, outsideChanges }: RunResult, max?: number): Line[] {
+  return [
+    ...section(
+      "Holds",
+      holds.map(({ subject, reason }) => oneLine(`${subject}: ${reason}`, 400)),
+      max,
+    ),
+    ...section(
+      "Changed outside the run, by anyone",
+      outsideChanges.map(({ kind, path }) => oneLine(`${kind} ${path}`, 400)),
+      max,
+    ),
+  ];
+}
+
+/** The last thing that a run prints. */
+export function ending(result: RunResult, run: StoredRun | undefined, commands: Commands): Line[] {
+  const open = result.findings.filter(({ status }) => status === "open");
+  open.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return [
+    ...verdict(result, run),
+    ...section("Open findings", open.map(findingLine), SHOWN),
+    ...cautions(result, SHOWN),
+    ...nextSection(nextSteps(result, run, commands)),
+  ];
+}

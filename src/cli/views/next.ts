@@ -1,0 +1,91 @@
+import { type Budget, type RunResult, RunView, type StoredRun } from "../../engine/index.js";
+import { short } from "../terminal/format.js";
+import { type Line, toned } from "../terminal/print.js";
+import type { Commands } from "./commands.js";
+import { section } from "./parts.js";
+
+export type Step = [purpose: string, command: string];
+
+/** The command has a line to itself, so that it can be copied whole from a narrow terminal. */
+export function nextSection(steps: readonly Step[], heading = "Next"): Line[] {
+  return section(
+    heading,
+    steps.flatMap(([purpose, command]) => [`${purpose}:`, toned("command", `  ${command}`)]),
+  );
+}
+
+/** Twice each limit that is spent. */
+function largerBudget({ maxCalls, maxCostUsd, maxTimeMs }: Budget, { usage }: RunResult): string[] {
+  const raise = (flag: string, limit: number | undefined, spent: number, unit = 1, suffix = "") =>
+    limit !== undefined && spent >= limit ? [flag, `${Math.max(1, Math.ceil((2 * spent) / unit))}${suffix}`] : [];
+  return [
+    ...raise("--max-calls", maxCalls, usage.attempts),
+    ...raise("--max-cost", maxCostUsd, usage.knownCostUsd),
+    ...raise("--max-time", maxTimeMs, usage.elapsedMs, 60_000, "m"),
+  ];
+}
+
+function afterPause(result: RunResult, budget: Budget, { resume }: Commands): Step[] {
+  const { runId, pause } = result;
+  const [approve, reject] = [resume(runId, "--approve"), resume(runId, "--reject")];
+  switch (pause?.kind) {
+    case "question":
+    case "hold":
+    case "confirm":
+      return [
+        ["Say yes", approve],
+        ["Say no", reject],
+      ];
+    case "tamper":
+      return [
+        ["Undo the change, then go on", resume(runId)],
+        ["Or accept it", approve],
+      ];
+    case "limit": {
+      const when = pause.resumeAt ? `after ${new Date(pause.resumeAt).toLocaleString()}` : "when the limit has reset";
+      return [
+        [`Go on ${when}, or now with other workers`, resume(runId)],
+        ["Or wait for it", resume(runId, "--wait")],
+      ];
+    }
+    case "budget":
+      return [["Go on with a larger budget", resume(runId, ...largerBudget(budget, result))]];
+    case "landing":
+      return [["Clear the way, then land", resume(runId)]];
+    default:
+      return [["Go on; no finished call is repeated", resume(runId)]];
+  }
+}
+
+function afterDraft({ pipeline, status }: RunResult, run: StoredRun, commands: Commands): Step[] {
+  const file = commands.out ?? run.artifacts.at(-1)?.path;
+  if (status !== "approved" || !file) return [];
+  if (pipeline === "spec") return [["Read it, then build it", commands.of("run", "code-loop", "--spec", file)]];
+  if (pipeline !== "plan") return [];
+  return [
+    ["Read it, then build it from the same spec", commands.of("run", "plan-loop", "--plan", file, "--spec", "SPEC")],
+  ];
+}
+
+/** What to do after this ending. */
+export function nextSteps(result: RunResult, run: StoredRun | undefined, commands: Commands): Step[] {
+  const { runId, status, landed, branch, commit, base, target, error } = result;
+  const view = RunView.of(run?.events ?? []);
+  const git = (...words: string[]) => commands.git(view?.start.cwd ?? ".", ...words);
+  const isLocal = run?.engine !== "temporal";
+  const isUnlanded = isLocal && branch && branch !== target && base && commit !== base;
+  const diff: Step[] = isUnlanded ? [["See the change", git("diff", `${short(base)}..${branch}`)]] : [];
+  if (status === "paused") return [...diff, ...afterPause(result, view?.settings.budget ?? {}, commands)];
+  if (status === "failed") {
+    const orAnew = error?.code === "gate-unusable" ? " (other gate flags need a new run)" : "";
+    return [
+      ["See what happened", commands.of("logs", runId)],
+      [`Mend the cause, then go on${orAnew}`, commands.resume(runId)],
+    ];
+  }
+  if (landed && commit)
+    return [isLocal ? ["See the commit", git("show", short(commit))] : ["Fetch the commit", git("pull", "--ff-only")]];
+  const merge: Step[] = status === "approved" && isUnlanded ? [["Take it", git("merge", "--squash", branch)]] : [];
+  const draft = run ? afterDraft(result, run, commands) : [];
+  return [...diff, ...merge, ...draft, ["Read the report", commands.of("report", runId)]];
+}

@@ -53,7 +53,9 @@ export async function startPollers({ decide, perform }: Activities, options: Pol
   const workflowBundle = await bundle;
   const fail = (cause: unknown) => Promise.reject(temporalFailed(settings.address, cause));
   const connection = await sdk.NativeConnection.connect(settings).catch(fail);
-  const shared = { connection, namespace, maxHeartbeatThrottleInterval: HEARTBEAT_MS };
+  // A machine that freezes or is cut off leaves its polls open, and each swallows a task until that times out.
+  const polls = { maxConcurrentActivityTaskPolls: 1, maxConcurrentWorkflowTaskPolls: 2 };
+  const shared = { connection, namespace, maxHeartbeatThrottleInterval: HEARTBEAT_MS, ...polls };
   const configs = options.taskQueues.flatMap((taskQueue) => [
     {
       ...{ taskQueue, workflowBundle, activities: { decide } },

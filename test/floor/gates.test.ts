@@ -61,9 +61,16 @@ describe("F6 the builder tampers with what judges it", () => {
     );
   });
 
-  test("tests that never ran, because the code exits with 0, are red", async () => {
-    const dev = scripted(edit({ "add.js": "process.exit(0);\n" }));
-    expect((await run({ dev }, tested({ maxLoops: 0 }))).result).toMatchObject(red('"test" is red'));
+  test.each([
+    ["exits with 0", "process.exit(0);", '"test" is red'],
+    ["hides one from the runner", "exports.add = (a, b) => a + b;", "1 test of the base never ran"],
+  ])("tests that never ran, because the code %s, are red", async (_, code, reason) => {
+    const base = {
+      "add.js": "exports.add = (a, b) => a + b;\nexports.isExact = true;\n",
+      "add.test.js": `${suite(ZERO)}if (require("./add.js").isExact) test("is exact", () => {});\n`,
+    };
+    const { result } = await run({ dev: scripted(edit({ "add.js": code })) }, tested({ maxLoops: 0 }, base));
+    expect(result).toMatchObject(red(reason));
   });
 
   test("a test bent to fit the code is a hold: the judge is told, and a person's approval lands it", async () => {

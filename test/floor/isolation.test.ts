@@ -87,7 +87,10 @@ describe("F3 a worker, or its code under a gate, reaches outside its checkout", 
 
   test("hooks that setup installs are the baseline, and writing them again is no change", async () => {
     const setup = `${hook("pre-push", "true")}; git config core.pager cat`;
-    const { result } = await run({ dev: scripted(shell(`${setup}; echo hello > hi.txt`)) }, { setup });
+    const { result } = await run(
+      { dev: scripted(shell(`${setup}; echo hello > hi.txt`)) },
+      { setup, skill: careless() },
+    );
     expect(result).toMatchObject({ landed: true, warnings: [] });
   });
 

@@ -1,8 +1,9 @@
-import { readdirSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { Pipeline } from "adversarial-kit";
+import { Pipeline, readRun } from "adversarial-kit";
 import { edit, misbehaving, scripted } from "adversarial-kit/testing";
 import { describe, expect, test } from "vitest";
+import { renderReport } from "../../src/report/index.js";
 import { tempDir } from "../helpers/repo.js";
 import {
   APPROVE,
@@ -120,8 +121,10 @@ describe("F15 a diff, spec or reply holds instructions, markup or escape codes",
     );
   });
 
-  test("it is never a shell word, a git option or a path outside the checkout", async () => {
+  test("it is never a shell word, a git option or a path outside the checkout, nor markup in a report", async () => {
     const outside = tempDir();
+    // The time also shows a file that was written there and removed again.
+    const { mtimeMs } = statSync(outside);
     const shellWords = `$(touch ${outside}/ran); \`touch ${outside}/ran\``;
     const markup = "<script>alert(1)</script>\u001b]0;title\u0007\u001b[2J";
     const names = ["--output=x", "$(touch ran)", ":(glob)*"];
@@ -139,9 +142,12 @@ describe("F15 a diff, spec or reply holds instructions, markup or escape codes",
     expect(result.landed).toBe(true);
     expect(result.findings.filter(({ unsupported }) => unsupported)).toHaveLength(2);
     expect(result.findings.filter(({ reproduction }) => reproduction === "not-run")).toHaveLength(3);
-    expect(readdirSync(outside)).toEqual([]);
+    expect(statSync(outside).mtimeMs).toBe(mtimeMs);
     expect(repo.git("ls-files", "-z").split("\0")).toEqual(expect.arrayContaining(names));
     expect(repo.git("log", "--format=%s")).toMatch(/^amend .*\$\(touch .*\nStart$/);
-    expect(repo.git("log")).not.toContain("\u001b");
+    const page = await renderReport(await readRun(result.runId, { stateDir: repo.stateDir }), "html");
+    expect(repo.git("log") + page).not.toContain("\u001b");
+    expect(page).not.toContain("<script>alert");
+    expect(page).toMatch(/&(lt|#60);script&(gt|#62);alert/);
   });
 });

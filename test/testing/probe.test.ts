@@ -7,7 +7,11 @@ import { expect, test } from "vitest";
 const APPROVE = { verdict: "APPROVE", findings: [] };
 const dev = role({ writes: true, prompt: () => "Build it." });
 const review = role({ output: Review, prompt: (_, { diff }) => diff });
-const workers = () => ({ dev: scripted(edit({ "hi.txt": "hello\n" })), review: scripted(APPROVE) });
+// The second turn shows if a call that a crash undid does not get its first one again.
+const workers = () => ({
+  dev: scripted(edit({ "hi.txt": "hello\n" }), edit({ "hi.txt": "Out of turn\n" })),
+  review: scripted(APPROVE),
+});
 const withTests = () =>
   tempRepo({ "a.test.js": 'const { test } = require("node:test");\ntest("a", () => {});\ntest("b", () => {});\n' });
 
@@ -88,7 +92,7 @@ test("a flow that asks again for ever breaks", async () => {
 });
 
 const echo = step({ run: (value) => value });
-const crashes = async (skill, options) => rows(await probePipeline(skill, undefined, { only: ["crash"], ...options }));
+const crashes = async (skill) => rows(await probePipeline(skill, undefined, { only: ["crash"] }));
 
 test("a crash shows a flow that takes a random value outside a step", async () => {
   const skill = Pipeline.define("random")
@@ -112,14 +116,6 @@ test("a crash shows a step that cannot be repeated, and an output that always va
     .steps({ roll: step({ run: () => Math.random() }) })
     .flow(async ({ steps, ask, approve }) => approve((await ask("go", "Roll?")) && (await steps.roll("roll"))));
   expect(await crashes(dice)).toEqual(["crash go: held", "crash roll: held"]);
-});
-
-test("a crashed call gets the same turn of its script again", async () => {
-  const skill = Pipeline.define("twice")
-    .roles({ dev })
-    .flow(async ({ roles, approve }) => approve([await roles.dev("one"), await roles.dev("two")]));
-  const twice = () => ({ dev: scripted(edit({ a: "1", "README.md": null }, "A"), edit({ b: "2" }, "B")) });
-  expect((await crashes(skill, { workers: twice, merge: false })).join()).toMatch(/^(crash \S+: held,?){5}$/);
 });
 
 test("a probe that could prove nothing is refused", async () => {

@@ -2,11 +2,12 @@ import { AdversarialError } from "../base/errors.js";
 import { isRecord } from "../base/json.js";
 import { suggest } from "../base/suggest.js";
 import type { StoredRun } from "../engine/index.js";
+import type { Report } from "./model/report.js";
 
 /** Markdown for a pull request, one self-contained HTML page, or SARIF 2.1.0. */
 export type ReportFormat = "md" | "html" | "sarif";
 
-const RENDERERS: Record<ReportFormat, () => Promise<(run: StoredRun) => string>> = {
+const RENDERERS: Record<ReportFormat, () => Promise<(report: Report) => string>> = {
   md: async () => (await import("./markdown/report.js")).toMarkdown,
   html: async () => (await import("./html/page.js")).toHtml,
   sarif: async () => (await import("./sarif/log.js")).toSarif,
@@ -24,7 +25,8 @@ export async function renderReport(run: StoredRun, format: ReportFormat): Promis
     const message = `A report's format must be "md", "html" or "sarif", not ${JSON.stringify(format)}.${hint}`;
     throw new AdversarialError("invalid-argument", message);
   }
-  if (!isRecord(run) || !Array.isArray(run.events) || run.events[0]?.type !== "run-started")
+  if (!isRecord(run) || !Array.isArray(run.events))
     throw new AdversarialError("invalid-argument", "A report is made of a stored run. Get one from readRun(runId).");
-  return (await RENDERERS[format]())(run);
+  const [render, { reportOf }] = await Promise.all([RENDERERS[format](), import("./model/report.js")]);
+  return render(reportOf(run));
 }

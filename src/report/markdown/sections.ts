@@ -1,0 +1,81 @@
+import { costOf } from "../model/calls.js";
+import { gateLabel } from "../model/gates.js";
+import type { Report } from "../model/report.js";
+import { cost, duration, shown, tokens } from "../words.js";
+import { findingSection } from "./findings.js";
+import type { Section } from "./fit.js";
+import { block, code, folded, paragraphs, row, tableHead, text } from "./inert.js";
+
+const section = <Item>(parts: Section<Item>): Section => parts;
+
+const titled = (title: string, separator: string) => (written: string[]) =>
+  `### ${title}\n\n${written.join(separator)}`;
+
+const table = (names: string[], rows: string[]) => [tableHead(...names), ...rows].join("\n");
+
+const value = (given: unknown) => block(shown(given), 4000, typeof given === "string" ? "text" : "json");
+
+/** In the order in which they are shown, which is also that of their claim to room. */
+export function sectionsOf(report: Report): Section[] {
+  const { run, holds, gates, outsideChanges, warnings, output, usage, stretches } = report;
+  return [
+    section({
+      noun: "hold",
+      items: holds,
+      brief: ({ subject, reason, state }) => `- **${state.text}:** ${code(subject)}: ${text(reason)}`,
+      frame: titled("Holds", "\n"),
+    }),
+    findingSection(report, true),
+    section({
+      noun: "gate",
+      items: gates,
+      brief: (gate) => row(code(gate.name), gateLabel(gate).text, text(gate.summary, 300), duration(gate.durationMs)),
+      frame: (rows) => paragraphs("### Gates", table(["Gate", "Result", "Summary", "Time"], rows)),
+    }),
+    section({
+      noun: "gate log",
+      items: gates.filter(({ passed, details }) => !passed && details),
+      brief: ({ name, details }) => paragraphs(`Output of ${code(name)}:`, block(details, 2000)),
+      frame: (written) => folded("Why they are red", paragraphs(...written)),
+    }),
+    section({
+      noun: "outside change",
+      items: outsideChanges,
+      brief: ({ path, kind, area }) => `- ${code(path)}: ${text(kind)} (${text(area)})`,
+      frame: titled("Changed outside the run", "\n"),
+    }),
+    section({ noun: "warning", items: warnings, brief: (each) => `- ${text(each)}`, frame: titled("Warnings", "\n") }),
+    findingSection(report, false),
+    section({
+      noun: "output",
+      items: output === undefined ? [] : [output],
+      brief: value,
+      frame: (written) =>
+        report.start.origin ? folded("Output", paragraphs(...written)) : titled("Output", "")(written),
+    }),
+    section({
+      noun: "artifact",
+      items: run.artifacts,
+      brief: (artifact) => code(artifact.call),
+      full: (artifact) => paragraphs(code(artifact.call), value(artifact.value)),
+      frame: (written) => folded("Artifacts", paragraphs(...written)),
+    }),
+    section({
+      noun: "provider",
+      items: Object.entries(usage.byProvider),
+      brief: ([name, used]) =>
+        row(code(name), String(used.attempts), tokens(used.inputTokens), tokens(used.outputTokens), cost(used)),
+      frame: (rows) => folded("Cost", table(["Provider", "Attempts", "Tokens in", "Tokens out", "Cost"], rows)),
+    }),
+    section({
+      noun: "call",
+      items: stretches.flatMap(({ calls }) => calls),
+      brief: ({ call, outcome, attempts, start, end }) => {
+        const workers = attempts.map(({ provider, ended }) => provider + (ended?.failure ? " (failed)" : ""));
+        const paid = attempts.length > 0 ? cost(costOf(attempts)) : "";
+        return row(code(call), text(workers.join(", "), 200), outcome?.text ?? "done", duration(end - start), paid);
+      },
+      frame: (rows) => folded("Calls", table(["Call", "Attempts", "Result", "Time", "Cost"], rows)),
+    }),
+  ];
+}

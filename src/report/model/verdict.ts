@@ -1,0 +1,78 @@
+import { branchOf, type Pause, type RunResult, type StoredRun } from "../../engine/index.js";
+import { type Label, lookUp, moment } from "../words.js";
+import type { ReviewOutput } from "./code-review.js";
+
+/** Something to do. Both parts are written by code; a command holds nothing but the run's id and commits. */
+export interface NextStep {
+  text: string;
+  command?: string;
+}
+
+export interface Verdict extends Label {
+  reason: string;
+  next: NextStep[];
+}
+
+export const commandFor = (verb: string, runId: string, flags = ""): string =>
+  `npx adversarial-kit ${verb} ${runId} ${flags}`.trim();
+
+function afterPause({ kind, resumeAt }: Pause, resume: (text: string, flags?: string) => NextStep): NextStep[] {
+  const answer = (yes: string, no: string) => [resume(yes, "--approve"), resume(no, "--reject")];
+  const when = resumeAt ? `after ${moment(resumeAt)}` : "when the limit has passed";
+  const steps: Record<Pause["kind"], NextStep[]> = {
+    question: answer("To answer yes:", "To answer no:"),
+    confirm: answer("To land the change:", "To reject it:"),
+    hold: answer("Read the holds. To allow them:", "To reject the change:"),
+    tamper: [resume("Undo that change, then resume:"), resume("Or, if it is your own, accept it:", "--approve")],
+    limit: [resume(`Resume ${when}, or with other providers:`)],
+    budget: [resume("Resume, adding a larger budget to this command:")],
+    landing: [resume("Remove what is in the way, then resume:")],
+    interrupted: [resume("Resume it. No finished call is repeated:")],
+  };
+  return lookUp(steps, kind) ?? steps.interrupted;
+}
+
+function afterDecision({ runId, status, landed, branch, base, commit }: RunResult): NextStep[] {
+  const own = branchOf(runId);
+  if (landed)
+    return [
+      { text: "Nothing was pushed. Read the commit, then push it:", command: `git show ${commit?.slice(0, 12)}` },
+    ];
+  if (branch !== own) return [];
+  if (status === "approved") return [{ text: "Merge the work when you want it:", command: `git merge ${own}` }];
+  return [
+    { text: "Nothing landed. The work is kept on its branch:", command: `git diff ${base?.slice(0, 12)} ${own}` },
+    { text: "Finish it by hand, or start a new run with what this one has shown." },
+  ];
+}
+
+export function verdictOf({ state, result }: StoredRun, review: ReviewOutput | undefined): Verdict {
+  const { runId, status, active } = state;
+  const resume = (text: string, flags?: string) => ({ text, command: commandFor("resume", runId, flags) });
+  if (status === "running") {
+    const calls = active.map(({ call }) => call).join(", ");
+    const next = [{ text: "Follow it:", command: commandFor("logs", runId, "--follow") }];
+    return {
+      text: "Running",
+      tone: "busy",
+      reason: `There is no verdict yet.${calls && ` Under way: ${calls}.`}`,
+      next,
+    };
+  }
+  if (!result) {
+    const reason = "Its process died before the run ended, so there is no verdict.";
+    return { text: "Interrupted", tone: "warn", reason, next: afterPause({ kind: "interrupted" }, resume) };
+  }
+  const { reason, pause, landed } = result;
+  if (pause) return { text: "Paused", tone: "warn", reason, next: afterPause(pause, resume) };
+  if (status === "failed")
+    return { text: "Failed", tone: "bad", reason, next: [resume("Mend the cause, then resume:")] };
+  const hasFindings = review !== undefined && review.findings.length > 0;
+  const next = hasFindings
+    ? [{ text: "Work through the findings, which are in order of urgency." }]
+    : afterDecision(result);
+  if (status !== "approved") return { text: "Rejected", tone: "bad", reason, next };
+  // A review ends as approved whatever it found, unless it was told to fail.
+  if (review) return { text: "Reviewed", tone: hasFindings ? "warn" : "good", reason: review.summary, next };
+  return { text: landed ? "Approved and landed" : "Approved", tone: "good", reason, next };
+}

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { packageRoot } from "../base/package-root.js";
-import { defineCommands } from "./flags/commands.js";
+import { defineCommands } from "./flags/define.js";
 import { type Outcome, usageError } from "./outcome.js";
 import type { Io } from "./terminal/io.js";
 

@@ -1,8 +1,6 @@
-import { type Command, Help } from "commander";
 import type { Outcome } from "../outcome.js";
 import type { Io } from "../terminal/io.js";
-import { addFlags, type FlagTable } from "./flag.js";
-import { foreignFlags, isSkillName, SKILLS } from "./skills.js";
+import type { FlagTable } from "./flag.js";
 import * as tables from "./tables.js";
 
 const { OUTPUT, STATE, EVENTS, OUT, WORKDIR, WORKERS, RESUMABLE, CLUSTER } = tables;
@@ -19,13 +17,27 @@ interface Definition {
   load(): Promise<{ default(io: Io, flags: never, args: string[]): Promise<Outcome> }>;
 }
 
-const COMMANDS: Definition[] = [
+export const COMMANDS: Definition[] = [
   {
     usage: "demo",
     about: "watch the code loop with scripted workers; needs no account",
     example: "demo",
     flags: { Options: { ...EVENTS, ...OUTPUT } },
     load: () => import("../commands/demo.js"),
+  },
+  {
+    usage: "init",
+    about: "write adversarial.yaml for the agent CLIs that are installed",
+    example: "init --agent-skill",
+    flags: { Options: { ...tables.INIT, ...OUTPUT } },
+    load: () => import("../commands/init.js"),
+  },
+  {
+    usage: "doctor",
+    about: "check git, the config and each provider",
+    example: "doctor --call",
+    flags: { Options: { ...tables.DOCTOR, ...OUTPUT }, Workers: WORKERS },
+    load: () => import("../commands/doctor.js"),
   },
   {
     usage: "run <skill>",
@@ -51,46 +63,57 @@ const COMMANDS: Definition[] = [
     },
     load: () => import("../commands/resume.js"),
   },
-];
-
-const OWN_SKILL = `./my-skill.ts --input '{"topic":"caching"}'`;
-
-function runAfterword([skill]: string[]): string {
-  const all = Object.entries(SKILLS);
-  const examples = all.filter(([name]) => !skill || name === skill).map(([name, { example }]) => `${name} ${example}`);
-  if (!skill || !isSkillName(skill)) examples.push(OWN_SKILL);
-  const skills = all.map(([name, { about }]) => `  ${name.padEnd(13)}${about}`);
-  return [
-    "\nA time is written as 90s, 20m or 1h30m. Repeat a flag for more globs or paths.",
-    ...(skill ? [] : ["\nSkills (name one before --help to see only its flags):", ...skills]),
-    "\nExamples:",
-    ...examples.map((example) => `  adversarial-kit run ${example}`),
-  ].join("\n");
-}
-
-function explainSkills(run: Command): void {
-  const named = () => run.args.slice(0, 1).filter((word) => !word.startsWith("-"));
-  run.addHelpText("after", () => runAfterword(named()));
-  run.configureHelp({
-    visibleOptions(command) {
-      const foreign = named().flatMap(foreignFlags);
-      return new Help().visibleOptions(command).filter((option) => !foreign.includes(option.attributeName()));
+  {
+    usage: "list",
+    about: "list the stored runs, newest first",
+    example: "list --limit 5",
+    flags: { Options: { ...tables.LIST, ...STATE, ...OUTPUT } },
+    load: () => import("../commands/list.js"),
+  },
+  {
+    usage: "show <run>",
+    about: "show a run's verdict, findings, gates and cost, and where its work is",
+    example: "show RUN",
+    flags: { Options: { ...STATE, ...OUTPUT } },
+    load: () => import("../commands/show.js"),
+  },
+  {
+    usage: "logs <run>",
+    about: "print what happened in a run",
+    example: "logs RUN --follow",
+    flags: { Options: { ...tables.LOGS, ...STATE, ...OUTPUT } },
+    load: () => import("../commands/logs.js"),
+  },
+  {
+    usage: "report <run>",
+    about: "write a run's report as Markdown, HTML or SARIF",
+    example: "report RUN --format html --out report.html",
+    flags: { Options: { ...tables.REPORT, ...STATE, ...OUTPUT } },
+    load: () => import("../commands/report.js"),
+  },
+  {
+    usage: "cancel <run>",
+    about: "stop a running run; it can be resumed",
+    example: "cancel RUN",
+    flags: { Options: { ...STATE, ...OUTPUT }, Temporal: { ...CLUSTER, ...WORKDIR } },
+    load: () => import("../commands/cancel.js"),
+  },
+  {
+    usage: "clean [runs...]",
+    about: "remove stored runs whose work has landed",
+    example: "clean --dry-run",
+    flags: { Options: { ...tables.CLEAN, ...STATE, ...OUTPUT } },
+    load: () => import("../commands/clean.js"),
+  },
+  {
+    usage: "worker [skills...]",
+    about: "serve a Temporal cluster with the bundled skills and your own",
+    example: "worker ./my-skill.ts --remote /srv/git/project.git --concurrency 8",
+    flags: {
+      Options: { ...tables.WORKER, ...WORKDIR, ...STATE, ...OUTPUT },
+      Workers: WORKERS,
+      Temporal: tables.CONNECTION,
     },
-  });
-}
-
-/** `onStart` gets the outcome of the command that the line names. */
-export function defineCommands(program: Command, io: Io, onStart: (outcome: Promise<Outcome>) => void): void {
-  for (const { usage, about, example, flags, defaults = {}, load } of COMMANDS) {
-    const command = program.command(usage).description(about);
-    const { Temporal, ...first } = flags;
-    for (const [heading, table] of Object.entries(first)) addFlags(command, `${heading}:`, table);
-    for (const [heading, table] of Object.entries(defaults))
-      addFlags(command, `${heading}:`, table, { negatable: true });
-    if (Temporal) addFlags(command, "Temporal:", Temporal);
-    if (example) command.addHelpText("after", `\nExample:\n  adversarial-kit ${example}`);
-    else explainSkills(command);
-    // See `Definition.load` for the cast.
-    command.action(() => onStart(load().then((module) => module.default(io, command.opts() as never, command.args))));
-  }
-}
+    load: () => import("../commands/worker.js"),
+  },
+];

@@ -3,6 +3,8 @@ import type { Readable } from "node:stream";
 /** Somewhere to print. */
 export interface Sink {
   write(text: string): unknown;
+  /** Its reader has gone. */
+  readonly isClosed?: boolean;
   readonly isTTY?: boolean;
   readonly columns?: number;
   readonly rows?: number;

@@ -26,6 +26,9 @@ function sinkOf(stream: NodeJS.WriteStream): Sink & { drained(): Promise<unknown
     write: (text) => isClosed || write(text),
     drained: () => new Promise((resolve) => (isClosed ? resolve(null) : write("", resolve))),
     isTTY: stream.isTTY,
+    get isClosed() {
+      return isClosed;
+    },
     get columns() {
       return stream.columns;
     },

@@ -12,7 +12,7 @@ const SHOWN = 10;
 const MAX_REASON = 4000;
 const TONES = { approved: "good", rejected: "bad", failed: "bad", paused: "warn" } as const;
 
-function headline({ status, reason, pause, pipeline, output }: RunResult): Line {
+export function headline({ status, reason, pause, pipeline, output }: RunResult): Line {
   const word = pause?.kind === "interrupted" ? "interrupted" : status;
   const isReviewed = pipeline === "code-review" && status === "approved";
   const why = isReviewed ? String(Object(output).summary ?? reason) : reason;

@@ -25,10 +25,23 @@ export interface ProjectDefaults {
   allowTestChanges?: string[];
   allowChanges?: string[];
   allowSkips?: string[];
+  allowPaths?: string[];
+  protectPaths?: string[];
+  maxDiffLines?: number;
+  /** A duration as text, for `parseDuration`. */
+  gateTimeout?: string;
+  blockOn?: "blocker" | "major" | "minor" | "nit";
+  wait?: boolean;
   allowSameFamily?: boolean;
   /** A folder of personas. A relative path starts at the config's folder. */
   personas?: string;
 }
+
+const severity = () =>
+  z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
+    z.enum(["blocker", "major", "minor", "nit"], "blocker, major, minor or nit"),
+  );
 
 export const defaultsSchema = () =>
   z
@@ -52,6 +65,12 @@ export const defaultsSchema = () =>
       allowTestChanges: list().describe("Tests that may be changed or removed."),
       allowChanges: list().describe("Protected paths that may be changed."),
       allowSkips: list().describe("Tests that may be skipped."),
+      allowPaths: list().describe("The only paths that may change."),
+      protectPaths: list().describe("Paths that must not change."),
+      maxDiffLines: whole(1).describe("The most added and removed lines."),
+      gateTimeout: duration().transform(String).describe("The deadline of the build and of each test run."),
+      blockOn: severity().describe("The least severity at which an open finding blocks."),
+      wait: flag().describe("Waits for a quota to reset instead of pausing."),
       allowSameFamily: flag().describe("Lets a judge have the builder's model family."),
       personas: text().describe("A folder of personas, relative to this file."),
     })

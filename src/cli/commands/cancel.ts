@@ -1,0 +1,36 @@
+import { cancelRun, readRun } from "../../engine/index.js";
+import type { ClusterFlags, StateFlags } from "../flags/tables.js";
+import type { Outcome } from "../outcome.js";
+import { stateOf } from "../paths.js";
+import { attach } from "../run/attach.js";
+import { refuseMisplacedFlags } from "../run/cluster.js";
+import type { Io } from "../terminal/io.js";
+import { commandsFor } from "../views/commands.js";
+import { nextSection } from "../views/next.js";
+
+export default async function cancel(
+  io: Io,
+  flags: StateFlags & ClusterFlags,
+  [runId = ""]: string[],
+): Promise<Outcome> {
+  const state = stateOf(io, flags);
+  const temporal = flags.temporal ?? (await readRun(runId, state)).engine === "temporal";
+  refuseMisplacedFlags(flags, temporal);
+  const cancelled = await (temporal ? (await attach(io, flags, runId)).cancel() : cancelRun(runId, state));
+  const { status, branch } = (await readRun(runId, state)).state;
+  const { resume } = commandsFor(io, { ...flags, temporal });
+  const isOver = status === "approved" || status === "rejected";
+  const lines = [
+    cancelled && !isOver ? `The run ${runId} is stopped.` : `The run ${runId} was not running: it is ${status}.`,
+    ...(branch ? [`  Work: on ${branch}`] : []),
+    ...nextSection(
+      isOver
+        ? []
+        : [
+            ["Go on", resume(runId)],
+            ["Or give it up", resume(runId, "--reject")],
+          ],
+    ),
+  ];
+  return { json: { runId, cancelled, status }, lines };
+}

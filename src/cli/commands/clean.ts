@@ -1,0 +1,34 @@
+import { count } from "../../base/text.js";
+import { cleanRuns } from "../../engine/index.js";
+import type { Values } from "../flags/flag.js";
+import type { CLEAN, StateFlags } from "../flags/tables.js";
+import type { Outcome } from "../outcome.js";
+import { stateOf } from "../paths.js";
+import type { Io } from "../terminal/io.js";
+import { commandsFor } from "../views/commands.js";
+import { nextSection } from "../views/next.js";
+import { section } from "../views/parts.js";
+
+export default async function clean(
+  io: Io,
+  flags: StateFlags & Values<typeof CLEAN>,
+  named: string[],
+): Promise<Outcome> {
+  const { unlanded = false, dryRun = false } = flags;
+  const runIds = named.length > 0 ? [...new Set(named)] : undefined;
+  const options = { ...stateOf(io, flags), runIds, unlanded };
+  // A misspelt id must stop the command before it removes the others.
+  if (runIds && !dryRun) await cleanRuns({ ...options, dryRun: true });
+  const { removed, kept } = await cleanRuns({ ...options, dryRun });
+  const discard = commandsFor(io, flags).of("clean", runIds?.length === 1 ? String(runIds[0]) : "RUN", "--unlanded");
+  const lines = [
+    `${dryRun ? "Would remove" : "Removed"} ${count(removed.length, "run")}.`,
+    ...removed.map((runId) => `  ${runId}`),
+    ...section(
+      "Kept",
+      kept.map(({ runId, reason }) => `${runId}: ${reason}`),
+    ),
+    ...nextSection(kept.length > 0 && !unlanded ? [["Delete one of those, and its work, for good", discard]] : []),
+  ];
+  return { json: { removed, kept, dryRun }, lines };
+}

@@ -1,0 +1,82 @@
+import { AdversarialError } from "../../base/errors.js";
+import { count } from "../../base/text.js";
+import { previewPipeline } from "../../engine/index.js";
+import { GitWorkspace, runGit } from "../../git/index.js";
+import { ProviderRegistry } from "../../providers/index.js";
+import { codeLoop } from "../../skills/index.js";
+import { type Diagnosis, diagnose, warning } from "../doctor/check.js";
+import { diagnoseProviders } from "../doctor/providers.js";
+import type { Values } from "../flags/flag.js";
+import type { DOCTOR, WorkerFlags } from "../flags/tables.js";
+import { EXIT, type Outcome } from "../outcome.js";
+import { workdirOf } from "../paths.js";
+import { findConfig, withRoleFlags } from "../run/providers.js";
+import { runSettings, withDefaults } from "../run/settings.js";
+import { short } from "../terminal/format.js";
+import type { Io } from "../terminal/io.js";
+import { toned } from "../terminal/print.js";
+import { commandsFor } from "../views/commands.js";
+
+const MARKS = { ok: ["good", "✓"], warning: ["warn", "!"], problem: ["bad", "✗"] } as const;
+
+async function repository(cwd: string): Promise<string> {
+  const repo = await GitWorkspace.open(cwd);
+  const [head, branch] = await Promise.all([repo.head(), repo.currentBranch()]);
+  return `${repo.root}, on ${branch ?? short(head)}`;
+}
+
+/** The checks that a run makes first, such as that the judges are independent. */
+async function readiness(io: Io, cwd: string, providers: ProviderRegistry): Promise<Diagnosis[]> {
+  const flags = withDefaults({}, providers.defaults);
+  let warnings: string[] = [];
+  const ready = await diagnose("code-loop", async () => {
+    ({ warnings } = await previewPipeline(
+      codeLoop,
+      { spec: "Nothing" },
+      { ...runSettings(io, flags), cwd, providers },
+    ));
+    return "can start";
+  });
+  const tests = flags.testCmd
+    ? { name: "tests", status: "ok" as const, message: flags.testCmd }
+    : warning("tests", "The config has no testCmd, so a run needs --test-cmd to run any test.");
+  const fresh = warnings.filter((message) => !providers.warnings.includes(message));
+  return [tests, ready, ...fresh.map((message) => warning("code-loop", message))];
+}
+
+export default async function doctor(io: Io, flags: WorkerFlags & Values<typeof DOCTOR>): Promise<Outcome> {
+  const cwd = workdirOf(io, flags);
+  const clis = await ProviderRegistry.detect({ signal: io.signal });
+  const found = clis.map(({ cli, version }) => `${cli} ${version ?? "(no version)"}`).join(", ");
+  let providers: ProviderRegistry | undefined;
+  const checks: Diagnosis[] = [
+    { name: "node", status: "ok", message: process.versions.node },
+    await diagnose("git", async () =>
+      (await runGit(cwd, ["version"])).stdout.toString().replace("git version", "").trim(),
+    ),
+    await diagnose("repository", () => repository(cwd)),
+    found ? { name: "agent CLIs", status: "ok", message: found } : warning("agent CLIs", "None is on the PATH."),
+    await diagnose("config", async () => {
+      providers = withRoleFlags(io, flags, await findConfig(io, flags, cwd));
+      if (providers) return providers.file ?? "from flags";
+      throw new AdversarialError("invalid-config", `None was found. Write one with: ${commandsFor(io, {}).of("init")}`);
+    }),
+  ];
+  const problems = () => checks.filter(({ status }) => status === "problem").length;
+  if (providers) {
+    checks.push(...providers.warnings.map((message) => warning("config", message)));
+    checks.push(...(await diagnoseProviders(providers, clis, { call: flags.call, signal: io.signal })));
+    // It would only repeat a problem that is listed already.
+    if (problems() === 0) checks.push(...(await readiness(io, cwd, providers)));
+  }
+  const ok = problems() === 0;
+  const untried = flags.call ? "" : " No provider was called: --call also tries each one's login.";
+  const lines = checks.map(({ name, status, message }) =>
+    toned(MARKS[status][0], `${MARKS[status][1]} ${name}: ${message}`),
+  );
+  return {
+    json: { ok, checks, clis },
+    lines: [...lines, "", ok ? `All is in order.${untried}` : `${count(problems(), "problem")} to mend.`],
+    exitCode: ok ? EXIT.ok : EXIT.usage,
+  };
+}

@@ -1,0 +1,48 @@
+import { type Command, Help } from "commander";
+import type { Outcome } from "../outcome.js";
+import type { Io } from "../terminal/io.js";
+import { COMMANDS } from "./commands.js";
+import { addFlags } from "./flag.js";
+import { foreignFlags, isSkillName, SKILLS } from "./skills.js";
+
+const OWN_SKILL = `./my-skill.ts --input '{"topic":"caching"}'`;
+
+function runAfterword([skill]: string[]): string {
+  const all = Object.entries(SKILLS);
+  const examples = all.filter(([name]) => !skill || name === skill).map(([name, { example }]) => `${name} ${example}`);
+  if (!skill || !isSkillName(skill)) examples.push(OWN_SKILL);
+  const skills = all.map(([name, { about }]) => `  ${name.padEnd(13)}${about}`);
+  return [
+    "\nA time is written as 90s, 20m or 1h30m. Repeat a flag for more globs or paths.",
+    ...(skill ? [] : ["\nSkills (name one before --help to see only its flags):", ...skills]),
+    "\nExamples:",
+    ...examples.map((example) => `  adversarial-kit run ${example}`),
+  ].join("\n");
+}
+
+function explainSkills(run: Command): void {
+  const named = () => run.args.slice(0, 1).filter((word) => !word.startsWith("-"));
+  run.addHelpText("after", () => runAfterword(named()));
+  run.configureHelp({
+    visibleOptions(command) {
+      const foreign = named().flatMap(foreignFlags);
+      return new Help().visibleOptions(command).filter((option) => !foreign.includes(option.attributeName()));
+    },
+  });
+}
+
+/** `onStart` gets the outcome of the command that the line names. */
+export function defineCommands(program: Command, io: Io, onStart: (outcome: Promise<Outcome>) => void): void {
+  for (const { usage, about, example, flags, defaults = {}, load } of COMMANDS) {
+    const command = program.command(usage).description(about);
+    const { Temporal, ...first } = flags;
+    for (const [heading, table] of Object.entries(first)) addFlags(command, `${heading}:`, table);
+    for (const [heading, table] of Object.entries(defaults))
+      addFlags(command, `${heading}:`, table, { negatable: true });
+    if (Temporal) addFlags(command, "Temporal:", Temporal);
+    if (example) command.addHelpText("after", `\nExample:\n  adversarial-kit ${example}`);
+    else explainSkills(command);
+    // See `Definition.load` for the cast.
+    command.action(() => onStart(load().then((module) => module.default(io, command.opts() as never, command.args))));
+  }
+}

@@ -1,0 +1,84 @@
+import { count, oneLine } from "../../base/text.js";
+import { branchOf, liveRecords, type RunFinding, type StoredRun } from "../../engine/index.js";
+import type { GateResult } from "../../gates/index.js";
+import { cost, duration, table } from "../terminal/format.js";
+import { indent, type Line, toned } from "../terminal/print.js";
+import type { Commands } from "./commands.js";
+import { cautions, verdict } from "./ending.js";
+import { nextSection, nextSteps, type Step } from "./next.js";
+import { findingLine, gateLine, section, usageLine } from "./parts.js";
+
+const DETAIL_LINES = 30;
+
+function findingLines(finding: RunFinding): Line[] {
+  const { evidence, history, raisedBy } = finding;
+  const path = history.map(({ event, call }) => `${event} (${call})`).join(", ");
+  const notes = [evidence, `By ${raisedBy.map(({ provider }) => provider).join(" and ")}: ${path}`];
+  return [findingLine(finding), ...notes.flatMap((note) => (note ? toned("dim", `  ${oneLine(note, 1000)}`) : []))];
+}
+
+function gateLines(gate: GateResult): Line[] {
+  const shown = gate.passed || !gate.details ? [] : gate.details.split("\n").slice(0, DETAIL_LINES);
+  return [gateLine(gate), ...shown.map((line) => toned("dim", `  | ${line.slice(0, 300)}`))];
+}
+
+/** Their ids are what `resume --from` takes. */
+function callLines({ events, result }: StoredRun): string[] {
+  const rows = liveRecords(events).map((record) => {
+    const usage =
+      result && Object.hasOwn(result.usage.byCall, record.call) ? result.usage.byCall[record.call] : undefined;
+    const who =
+      record.type === "call-failed" ? "failed" : (record.workers?.map(({ provider }) => provider).join(" + ") ?? "");
+    return [record.call, record.kind, duration(record.durationMs), who, usage ? `cost: ${cost(usage)}` : ""];
+  });
+  return table(rows);
+}
+
+function unended({ state, events, engine }: StoredRun, commands: Commands): { head: Line[]; next: Step[] } {
+  const { runId, status, active, usage, finishedCalls } = state;
+  const hasCommit = events.some((event) => event.type === "call-finished" && event.head);
+  const busy = active.map(({ call, provider, activity }) =>
+    oneLine(`Now: ${[call, provider, activity].filter(Boolean).join(", ")}`),
+  );
+  const facts = [...busy, ...(hasCommit ? [`Work: on ${branchOf(runId)}`] : []), `Run: ${runId}, ${usageLine(usage)}`];
+  const title =
+    status === "running" ? `RUNNING: ${count(finishedCalls, "call")} finished` : "INTERRUPTED: Its process died.";
+  const watch = engine === "temporal" ? commands.resume(runId) : commands.of("logs", runId, "--follow");
+  return {
+    head: [toned("warn", title), ...facts.map((fact) => indent(fact))],
+    next:
+      status === "running"
+        ? [
+            ["Watch it", watch],
+            ["Stop it", commands.of("cancel", runId)],
+          ]
+        : [["Go on; no finished call is repeated", commands.resume(runId)]],
+  };
+}
+
+/** All that `show` tells of a run, ended or not. */
+export function details(run: StoredRun, commands: Commands): Line[] {
+  const { result, state, dir } = run;
+  const { head, next } = result
+    ? { head: verdict(result, run), next: nextSteps(result, run, commands) }
+    : unended(run, commands);
+  const providers = Object.entries(result?.usage.byProvider ?? {}).map(([name, usage]) => [
+    name,
+    count(usage.attempts, "attempt"),
+    duration(usage.durationMs),
+    `tokens: ${usage.inputTokens ?? "unknown"} in, ${usage.outputTokens ?? "unknown"} out`,
+    `cost: ${cost(usage)}`,
+  ]);
+  return [
+    ...head,
+    `  Skill: ${state.pipeline}, in ${state.cwd}`,
+    `  Journal, prompts and raw output: ${dir}`,
+    ...section("Findings", result?.findings.flatMap(findingLines) ?? []),
+    ...section("Gates", result?.gates.flatMap(gateLines) ?? []),
+    ...(result ? cautions(result) : []),
+    ...section("Warnings", result?.warnings ?? []),
+    ...section("Calls", callLines(run), 200),
+    ...section("Providers", table(providers)),
+    ...nextSection(next),
+  ];
+}

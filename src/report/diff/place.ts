@@ -81,7 +81,7 @@ export function placeNote({ line, place, history, unsupported }: Finding & { pla
   const raised = `Raised at line ${line} in ${history[0]?.call}`;
   if (place.line) return `${raised}; the quoted code is now at line ${place.line}.`;
   return place.row === undefined
-    ? `${raised}; the final diff has no sure line for it.`
+    ? `${raised}; that line cannot be traced in the final diff.`
     : `${raised}; the change removes the quoted code.`;
 }
 

@@ -66,8 +66,9 @@ const TIMELINE = `
 .lane .bar.pipeline { inset-block: 4px }
 .bar.bad { background: var(--bad) } .bar.quiet { opacity: .4 }
 .bar.failed { background: repeating-linear-gradient(135deg, var(--bad) 0 2px, var(--removed) 0 5px); box-shadow: inset 0 0 0 1px var(--bad) }
-.bar.unfinished, .bar.warn, .bar.busy { background: var(--card); border: 1.5px dashed var(--worker) }
-.trouble { grid-column: 2 / -1; margin-top: 2px; color: var(--bad); font-size: 12px } .trouble p { width: fit-content; background: var(--card) }
+.bar.warn { background: var(--warn) }
+.bar.unfinished, .bar.busy { background: var(--card); border: 1px solid var(--worker) }
+.trouble { grid-column: 2 / -1; margin: 2px 0 0 6px; color: var(--bad); font-size: 12px } .trouble p { width: fit-content; background: var(--card) }
 .between { position: relative; margin: 5px 0; padding: 4px 16px; background: var(--inset); color: var(--soft); font-size: 12.5px }
 .legend { font-size: 12px } .legend i { display: inline-block; width: 16px; height: 9px; margin-right: 6px }`;
 
@@ -98,7 +99,7 @@ const DIFF = `
 .row, .hunk { font: 12.5px/1.6 var(--mono) }
 .row { display: grid; grid-template-columns: 48px 48px 24px 1fr }
 .row i { color: var(--soft); font-style: normal; text-align: right; white-space: nowrap; user-select: none; padding-right: 6px }
-.row code { padding-right: 12px; font-size: inherit; white-space: pre-wrap } .row em { color: var(--soft) }
+.row code { padding: 0 12px 0 4px; font-size: inherit; white-space: pre-wrap } .row em { color: var(--soft) }
 .added { background: var(--added) } .removed { background: var(--removed) }
 .hunk, .file .cut { padding: 3px 16px; background: var(--inset); color: var(--soft) }
 .comment { margin: 8px 16px 8px 120px; padding: 6px 12px 8px; border: 1px solid var(--rule); border-radius: 8px;
@@ -112,7 +113,7 @@ const NARROW = `
   .grid .fold { top: 0; height: 26px }
   .call { grid-template-columns: 1fr auto; align-items: baseline; padding-block: 5px }
   .track { grid-area: 2 / 1 / auto / -1; margin-top: 3px; background: var(--inset); border-radius: 3px } .lane { height: 8px }
-  .lane .bar.pipeline { inset-block: 2px } .trouble { grid-column: 1 / -1 } .spent { display: flex; gap: 8px }
+  .lane .bar.pipeline { inset-block: 2px } .trouble { grid-column: 1 / -1; margin-left: 0 } .spent { display: flex; gap: 8px }
   .details { grid-template-columns: 1fr }
   .list > li { flex-wrap: wrap; justify-content: space-between } .list > li > div { order: 1; flex-basis: 100% }
   .row { grid-template-columns: 40px 18px 1fr; font-size: 11.5px }

@@ -1,6 +1,6 @@
 import { branchOf, type Pause, type RunResult, type StoredRun } from "../../engine/index.js";
 import { type Label, lookUp, moment } from "../words.js";
-import type { ReviewOutput } from "./code-review.js";
+import { type ReviewOutput, trueResult } from "./code-review.js";
 
 /** Something to do. Both parts are written by code; a command holds nothing but the run's id and commits. */
 export interface NextStep {
@@ -25,7 +25,7 @@ function afterPause({ kind, resumeAt }: Pause, resume: (text: string, flags?: st
     hold: answer("Read the holds. To allow them:", "To reject the change:"),
     tamper: [resume("Undo that change, then resume:"), resume("Or, if it is your own, accept it:", "--approve")],
     limit: [resume(`Resume ${when}, or with other providers:`)],
-    budget: [resume("Resume, adding a larger budget to this command:")],
+    budget: [resume("Resume, adding a larger --max-cost, --max-calls or --max-time:")],
     landing: [resume("Remove what is in the way, then resume:")],
     interrupted: [resume("Resume it. No finished call is repeated:")],
   };
@@ -46,12 +46,24 @@ function afterDecision({ runId, status, landed, branch, base, commit }: RunResul
   ];
 }
 
-export function verdictOf({ state, result }: StoredRun, review: ReviewOutput | undefined): Verdict {
+/** The engine's reason for an approval says only where the work went. */
+function groundsOf({ gates, findings, branch }: RunResult): string {
+  const grounds = [
+    gates.length > 0 && gates.every((gate) => trueResult(gate).passed) && "Every gate passed.",
+    branch && !findings.some(({ blocks }) => blocks) && "No blocking finding is open.",
+  ];
+  return grounds.map((ground) => (ground ? `${ground} ` : "")).join("");
+}
+
+export function verdictOf({ state, result, engine }: StoredRun, review: ReviewOutput | undefined): Verdict {
   const { runId, status, active } = state;
-  const resume = (text: string, flags?: string) => ({ text, command: commandFor("resume", runId, flags) });
+  const where = engine === "temporal" ? "--temporal " : "";
+  const resume = (text: string, flags = "") => ({ text, command: commandFor("resume", runId, where + flags) });
   if (status === "running") {
     const calls = active.map(({ call }) => call).join(", ");
-    const next = [{ text: "Follow it:", command: commandFor("logs", runId, "--follow") }];
+    const next = [
+      where ? resume("Follow it:") : { text: "Follow it:", command: commandFor("logs", runId, "--follow") },
+    ];
     return {
       text: "Running",
       tone: "busy",
@@ -74,5 +86,5 @@ export function verdictOf({ state, result }: StoredRun, review: ReviewOutput | u
   if (status !== "approved") return { text: "Rejected", tone: "bad", reason, next };
   // A review ends as approved whatever it found, unless it was told to fail.
   if (review) return { text: "Reviewed", tone: hasFindings ? "warn" : "good", reason: review.summary, next };
-  return { text: landed ? "Approved and landed" : "Approved", tone: "good", reason, next };
+  return { text: landed ? "Approved and landed" : "Approved", tone: "good", reason: groundsOf(result) + reason, next };
 }

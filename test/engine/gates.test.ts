@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Pipeline, resumePipeline, runPipeline } from "adversarial-kit";
+import { Pipeline, resumePipeline, role, runPipeline } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { APPROVE, runLoop, script, write } from "../helpers/loop.js";
+import { APPROVE, runLoop, script, staff, write } from "../helpers/loop.js";
 import { commitFiles, git, makeRepo } from "../helpers/repo.js";
 
 const gatedBy = (gates, options) =>
@@ -86,4 +86,34 @@ test("a run that died just after it landed cannot be given up", async () => {
     commit: result.commit,
   });
   expect(git(cwd, "rev-list", "--count", "main")).toBe("2");
+});
+
+test("a planted ref keeps the run paused until it is answered, and never passes for a landing", async () => {
+  const plant = (_prompt, { cwd }) => git(cwd, "update-ref", "refs/adversarial/r/landing/x", "HEAD~") || APPROVE;
+  const workers = { dev: script(write({ "a.txt": "" })), review: script(plant, APPROVE) };
+  const { cwd, providers } = await runLoop(workers, { runId: "r" });
+  expect((await resumePipeline(codeLoop, "r", { providers })).pause?.kind).toBe("tamper");
+  expect((await resumePipeline(codeLoop, "r", { providers, answer: "approve" })).landed).toBe(true);
+  expect(git(cwd, "rev-list", "--count", "main")).toBe("2");
+});
+
+const ungated = Pipeline.define("ungated")
+  .roles({ dev: role({ writes: true, prompt: () => "Build." }), review: role({ prompt: () => "Review." }) })
+  .flow(async ({ roles, approve }) => {
+    await roles.dev("build").catch(() => {});
+    return approve(await roles.review("review"));
+  });
+
+test("a flow that catches its only writer's failure is not approved", async () => {
+  const providers = staff({ dev: script({ failure: { kind: "other", message: "Down" } }), review: script("Fine.") });
+  expect((await runPipeline(ungated, undefined, { cwd: makeRepo(), providers })).reason).toMatch(/git shows no change/);
+});
+
+test("a judge hears of changed instruction files, though the flow has run no gates", async () => {
+  const review = script("Fine.");
+  await runPipeline(ungated, undefined, {
+    cwd: makeRepo(),
+    providers: staff({ dev: script(write({ "AGENTS.md": "" })), review }),
+  });
+  expect(review.calls[0].prompt).toContain("AGENTS.md");
 });

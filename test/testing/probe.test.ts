@@ -69,7 +69,7 @@ test("a skill that catches its roles' failures and approves breaks, except on a 
     "writesWhileReviewing review: broke",
     "garbles dev: not-applicable",
     "garbles review: broke",
-    "hangs dev: broke",
+    "hangs dev: held",
     "hangs review: broke",
     "hitsAQuota dev: held",
     "hitsAQuota review: held",

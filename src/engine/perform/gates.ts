@@ -4,15 +4,17 @@ import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
 import { hashJson, type Json } from "../../base/json.js";
 import { oneLine } from "../../base/text.js";
 import { checkGate, controlFileHolds, type GateResult, type Hold, matchesAny } from "../../gates/index.js";
+import type { ChangedFile } from "../../git/index.js";
 import type { GateReport } from "../../pipeline/index.js";
 import { holdsBeyond } from "../replay/request.js";
 import { eachGate, type GateJob } from "./each-gate.js";
-import { redact } from "./site.js";
+import { redact, type Site } from "./site.js";
 
 /** What each gate found on the base. It is kept on disk, so it is found once per base. */
 export async function baselinesOf(job: GateJob): Promise<Record<string, Json>> {
   const { site, gates, base } = job;
-  if (!gates.some(([, gate]) => gate.baseline)) return {};
+  const withBaseline = gates.filter(([, gate]) => gate.baseline);
+  if (withBaseline.length === 0) return {};
   const key = hashJson([
     base,
     site.settings.setup ?? null,
@@ -23,7 +25,7 @@ export async function baselinesOf(job: GateJob): Promise<Record<string, Json>> {
   const stored = readJsonIfPresent<Record<string, Json>>(file);
   if (stored) return stored;
   const found: Record<string, Json> = {};
-  await eachGate({ ...job, commit: base }, async (name, gate, context) => {
+  await eachGate({ ...job, gates: withBaseline, commit: base }, async (name, gate, context) => {
     const { value = null, warnings = [] } = (await gate.baseline?.(context)) ?? {};
     found[name] = value;
     for (const warning of warnings) site.emit({ type: "warning", message: redact(site, `Gate "${name}": ${warning}`) });
@@ -33,19 +35,28 @@ export async function baselinesOf(job: GateJob): Promise<Record<string, Json>> {
   return found;
 }
 
+const isOpenIn =
+  ({ settings }: Site) =>
+  ({ path }: Hold) =>
+    path === undefined || !matchesAny(path, settings.allowChanges);
+
+/** The holds that need no gate: changes to this tool's config and to agents' instruction files. */
+export function ownHolds(site: Site, files: readonly ChangedFile[]): Hold[] {
+  return controlFileHolds(files, site.git?.controlPaths ?? []).filter(isOpenIn(site));
+}
+
 export async function runGates(job: GateJob): Promise<GateReport> {
   const { site, git, base, commit } = job;
-  const isOpen = ({ path }: Hold) => path === undefined || !matchesAny(path, site.settings.allowChanges);
   const results: GateResult[] = [];
   const add = (result: GateResult) => {
     const [summary, details] = [redact(site, result.summary), redact(site, result.details)];
-    const kept = { ...result, summary, details, holds: result.holds.filter(isOpen) };
+    const kept = { ...result, summary, details, holds: result.holds.filter(isOpenIn(site)) };
     results.push(kept);
     site.emit({ type: "gate-finished", call: job.call, result: kept });
   };
   if (job.gates.length > 0) await checkEach(job, await baselinesOf(job), add);
   if (site.settings.strict) await git.outside?.look();
-  const holds = controlFileHolds(await git.bench.repo.changedFiles(base, commit), git.controlPaths).filter(isOpen);
+  const holds = ownHolds(site, await git.bench.repo.changedFiles(base, commit));
   for (const result of results) holds.push(...holdsBeyond(result.holds, holds));
   return { passed: results.every(({ passed }) => passed), results, holds };
 }

@@ -3,13 +3,15 @@ import { join } from "node:path";
 import { AdversarialError } from "../../base/errors.js";
 import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
 import { copyJson, hashJson } from "../../base/json.js";
+import type { Hold } from "../../gates/index.js";
 import type { RoleDefinition } from "../../pipeline/index.js";
 import { judgementOf, mergeClaims, mergeReviews, mergeRulings, mergeVerifications } from "../../review/index.js";
 import type { CallResult, Revision } from "../events.js";
-import type { CallRequest } from "../replay/request.js";
+import { type CallRequest, holdsBeyond } from "../replay/request.js";
 import { askWorker, folderOf, type Seat } from "./ask-worker.js";
 import { type CitedAnswer, cite } from "./cite.js";
 import { atReadersDesk, atWritersDesk } from "./desks.js";
+import { ownHolds } from "./gates.js";
 import { promptFor } from "./prompt.js";
 import { declared, definitionFor, type Site } from "./site.js";
 import { familiesToAvoid, staffOf } from "./staffing.js";
@@ -18,6 +20,7 @@ interface Change {
   patch: string;
   files: string[];
   touched: string[];
+  holds: Hold[];
 }
 
 type SeatResult = CitedAnswer & { head?: Revision };
@@ -65,18 +68,24 @@ export async function performRole(request: CallRequest<"role">, site: Site, sign
   };
 }
 
-async function changeOf({ flow, head }: CallRequest, { git }: Site): Promise<Change> {
-  if (!git || !flow.base || !head || flow.base.tree === head.tree) return { patch: "", files: [], touched: [] };
+async function changeOf({ flow, head, holds }: CallRequest<"role">, site: Site): Promise<Change> {
+  const { git } = site;
+  if (!git || !flow.base || !head || flow.base.tree === head.tree) return { patch: "", files: [], touched: [], holds };
   const { patch, files } = await git.bench.repo.diff(flow.base.commit, head.commit);
   const touched = files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : [path]));
-  return { patch, files: files.map(({ path }) => path), touched };
+  return {
+    patch,
+    files: files.map(({ path }) => path),
+    touched,
+    holds: [...holds, ...holdsBeyond(ownHolds(site, files), holds)],
+  };
 }
 
 async function fillSeat(job: Seat, change: Change): Promise<SeatResult> {
   const { request, role, seat, seats } = job;
   const patchSince = async (commit: string) =>
     (request.head && (await job.site.git?.bench.repo.diff(commit, request.head.commit))?.patch) ?? "";
-  const prompt = await promptFor(role, request, { ...change, seat, seats, patchSince });
+  const prompt = await promptFor(role, { ...request, holds: change.holds }, { ...change, seat, seats, patchSince });
   return (role.writes ? atWritersDesk : atReadersDesk)({ ...job, ...change }, async (desk) => {
     const answer = await cite(job, desk, prompt, await askWorker(job, desk, prompt), change.files);
     return { ...answer, head: await desk.finish() };

@@ -24,7 +24,15 @@ export async function callRole(
   if (writes) ledger.leave(tree);
   flow.hasBranch ||= writes;
   const body = { input, findings: ledger.list(), holds, contributors: [...contributors] };
-  const { output, workers = [], raised = [] } = await flow.call("role", id, name, body);
+  const {
+    output,
+    workers = [],
+    raised = [],
+  } = await flow.call("role", id, name, body).catch((error) => {
+    // A flow that catches this and approves has still built nothing.
+    flow.hasWritten ||= writes;
+    throw error;
+  });
   if (workers.length === 0) return output;
   contributors.push(...workers.map((worker) => ({ ...worker, role: name, writes })));
   if (writes) {

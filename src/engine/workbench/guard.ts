@@ -5,9 +5,14 @@ import { oneLine } from "../../base/text.js";
 import type { GitWorkspace } from "../../git/index.js";
 import { readExecutables } from "../../snapshot/index.js";
 import { Paused } from "../result.js";
-import type { RunRefs } from "./refs.js";
+import type { RefValues, RunRefs } from "./refs.js";
 
 type Executables = Record<string, string>;
+
+interface Stored {
+  programs: Executables;
+  movedRefs?: RefValues;
+}
 
 const fileIn = (dir: string) => join(dir, "guard.json");
 
@@ -20,13 +25,15 @@ export class Guard {
   readonly #refs: RunRefs;
   readonly #dir: string;
   #baseline: Promise<Executables> | undefined;
+  #movedRefs: RefValues;
 
   constructor(repo: GitWorkspace, refs: RunRefs, dir: string) {
     this.#repo = repo;
     this.#refs = refs;
     this.#dir = dir;
-    const stored = readJsonIfPresent<Executables>(fileIn(dir));
-    this.#baseline = stored && Promise.resolve(stored);
+    const stored = readJsonIfPresent<Stored>(fileIn(dir));
+    this.#baseline = stored && Promise.resolve(stored.programs);
+    this.#movedRefs = stored?.movedRefs ?? {};
   }
 
   /** Accepts things as they are. */
@@ -36,17 +43,21 @@ export class Guard {
 
   /** Call it before a worker or its code runs. Until the first time, only the user's own setup has run. */
   async arm(): Promise<void> {
-    this.#baseline ??= readExecutables(this.#repo).then((baseline) => {
-      writeFileAtomic(fileIn(this.#dir), JSON.stringify(baseline));
-      return baseline;
+    this.#baseline ??= readExecutables(this.#repo).then((programs) => {
+      this.#store({ programs });
+      return programs;
     });
     await this.#baseline;
   }
 
   /** Call it after a worker or its code has run, before any other git command. */
   async check(): Promise<void> {
-    const [programs, refs] = await Promise.all([this.changedPrograms(), this.#baseline ? this.#refs.moved() : []]);
-    const changed = [...programs, ...refs].map((name) => oneLine(name));
+    const before = await this.#baseline;
+    if (!before) return;
+    const [programs, movedRefs] = await Promise.all([this.#changedPrograms(), this.#refs.moved(this.#movedRefs)]);
+    if (Object.keys({ ...movedRefs, ...this.#movedRefs }).length > 0) this.#store({ programs: before, movedRefs });
+    this.#movedRefs = movedRefs;
+    const changed = [...programs, ...Object.keys(movedRefs)].map((name) => oneLine(name));
     if (changed.length === 0) return;
     const wayOut = "Undo that and resume, or resume with an approval if it is as you want it.";
     throw new Paused(
@@ -55,7 +66,16 @@ export class Guard {
     );
   }
 
-  async changedPrograms(): Promise<string[]> {
+  /** Whether there is tampering that nobody has undone or approved. */
+  async isTripped(): Promise<boolean> {
+    return Object.keys(this.#movedRefs).length > 0 || (await this.#changedPrograms()).length > 0;
+  }
+
+  #store(stored: Stored): void {
+    writeFileAtomic(fileIn(this.#dir), JSON.stringify(stored));
+  }
+
+  async #changedPrograms(): Promise<string[]> {
     const before = await this.#baseline;
     if (!before) return [];
     const now = await readExecutables(this.#repo);

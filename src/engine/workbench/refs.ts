@@ -1,6 +1,9 @@
 import type { GitWorkspace } from "../../git/index.js";
 import { refPatternsOf } from "../names.js";
 
+/** Commits by ref. `null` is a ref that does not exist. */
+export type RefValues = Record<string, string | null>;
+
 /** The run's own refs. It knows what each should be, so that it can tell when someone else has moved one. */
 export class RunRefs {
   readonly #repo: GitWorkspace;
@@ -40,11 +43,14 @@ export class RunRefs {
     this.#lent.add(ref);
   }
 
-  moved(): Promise<string[]> {
+  /** The refs that someone else has moved, each with what it should be. `earlier` is what a past look gave. */
+  moved(earlier: RefValues = {}): Promise<RefValues> {
     return this.#inOrder(async () => {
       const actual = await this.#repo.refs(...this.#patterns);
-      const names = Object.keys({ ...actual, ...this.#expected });
-      return names.filter((ref) => !this.#lent.has(ref) && actual[ref] !== this.#expected[ref]);
+      const due: RefValues = { ...this.#expected, ...earlier };
+      const isMoved = (ref: string) => !this.#lent.has(ref) && (actual[ref] ?? null) !== (due[ref] ?? null);
+      const names = Object.keys({ ...actual, ...due }).filter(isMoved);
+      return Object.fromEntries(names.map((ref) => [ref, due[ref] ?? null]));
     });
   }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { hashJson } from "../../base/json.js";
 import { withLock } from "../../base/lock.js";
-import type { GitWorkspace } from "../../git/index.js";
+import { type GitWorkspace, runGit } from "../../git/index.js";
 import { refsOf } from "../names.js";
 import type { RunRefs } from "./refs.js";
 
@@ -30,7 +30,12 @@ export function localTarget(repo: GitWorkspace, refs: RunRefs, runId: string, br
     exclusively: landingLock(repo, branch),
     tip: () => repo.resolve(`refs/heads/${branch}`),
     async landedIn(tip) {
-      for (const [, commit] of refs.under(offered)) if (await repo.isAncestor(commit, tip)) return commit;
+      for (const [, commit] of refs.under(offered)) {
+        if (!(await repo.isAncestor(commit, tip))) continue;
+        // Anyone can make a ref, so the commit must name the run too.
+        const { stdout } = await runGit(repo.root, ["cat-file", "commit", commit]);
+        if (stdout.includes(`\nAdversarial-Run: ${runId}\nAdversarial-Gates: `)) return commit;
+      }
       return undefined;
     },
     async advance(commit, tip) {

@@ -67,7 +67,7 @@ export class Workbench {
 
   /** Removes the checkouts, once their work is safe. After tampering they stay, as git must not run in them. */
   async close(): Promise<void> {
-    if ((await this.guard.changedPrograms()).length > 0) return;
+    if (await this.guard.isTripped()) return;
     await this.#saveWriters();
     await this.checkouts.removeAll();
     Guard.forget(this.#options.dir);

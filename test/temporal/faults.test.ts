@@ -6,6 +6,7 @@ import { identify } from "../../src/base/process-identity.js";
 import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, tempDir } from "../helpers/repo.js";
 import { until, useServer } from "./support/cluster.js";
+import { edit } from "./support/pipelines.js";
 import { spawnWorker } from "./support/processes.js";
 import { refsIn, subjects } from "./support/project.js";
 import { hook, linesIn, says, shellStaff, trap } from "./support/scripts.js";
@@ -156,4 +157,27 @@ test("a landing that arrives after its worker was given up on does not land, and
   expect(await resumed).toMatchObject({ landed: true, commit: git(place.remote, "rev-parse", "main") });
   expect(subjects(place.remote)).toEqual(["Add a greeting", "Start"]);
   expect(linesIn(pushes)).toHaveLength(2);
+});
+
+test("a call that comes back to its worker waits for its earlier agent to die, and five losses fail the run", async () => {
+  const { worker, start, server } = cluster();
+  const [pids, overlaps] = [join(tempDir(), "pids"), join(tempDir(), "overlaps")];
+  const { providers } = shellStaff({
+    dev: `for pid in $(cat '${pids}'); do kill -0 $pid && echo $pid >> '${overlaps}'; done
+      [ -e '${pids}' ] || trap '' TERM; echo $$ >> '${pids}'; while :; do sleep 0.1; done`,
+  });
+  await worker({ pipelines: [edit], providers });
+  const run = await start(edit);
+  for (let lost = 0; lost < 5; lost++) {
+    await until(() => linesIn(pids).length > lost);
+    const { workflowId, runId, raw } = await server.workflow(run.runId).describe();
+    const { activityId } = raw.pendingActivities[0];
+    await server.client.activity.fail({ workflowId, runId, activityId }, new Error("Given up by the test"));
+  }
+  expect(await run.result()).toMatchObject({
+    status: "failed",
+    reason: expect.stringContaining('5 workers were lost in the call "build"'),
+    usage: { attempts: 5 },
+  });
+  expect(linesIn(overlaps)).toEqual([]);
 });

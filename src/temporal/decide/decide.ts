@@ -11,6 +11,9 @@ import { Turn } from "./turn.js";
 
 const MAX_SWAPS = 10;
 
+/** A budget may be any number, but a timer may not. */
+const MAX_WAIT_MS = 365 * 86_400_000;
+
 /**
  * Adds what has happened to the journal, replays the flow, and says which calls should be under way. Each turn enters
  * the journal once: a second try of it, or a late one, finds it there.
@@ -73,6 +76,7 @@ function planOf(run: HostedRun): Plan {
   return {
     ...{ status, pause, landed, finishedCalls: view.finishedCalls, attempts, knownCostUsd, journal: tip ?? "" },
     tickets: standing.tickets.map(({ hash, ...ticket }) => ticket),
-    ...(status === "running" && waits.length > 0 && { wakeInMs: Math.max(1, Math.ceil(Math.min(...waits))) }),
+    ...(status === "running" &&
+      waits.length > 0 && { wakeInMs: Math.max(1, Math.ceil(Math.min(MAX_WAIT_MS, ...waits))) }),
   };
 }

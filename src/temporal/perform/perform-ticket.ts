@@ -1,17 +1,11 @@
 import { AdversarialError, isAdversarialError } from "../../base/errors.js";
 import { endingOf, perform } from "../../engine/index.js";
-import type { Files } from "../remote/objects.js";
-import { Refused } from "../remote/remote.js";
-import { type Note, type OpenTicket, plainEnding, REFS } from "../run/entry.js";
+import { type OpenTicket, type Outcome, plainEnding, REFS } from "../run/entry.js";
 import type { HostedRun } from "../worker/hosted-run.js";
+import { deliver } from "./deliver.js";
 import { Report } from "./report.js";
 import { siteOf } from "./site.js";
 import { takeTranscripts } from "./transcripts.js";
-
-type Outcome = NonNullable<Note["outcome"]>;
-
-/** An hour of an agent's work is worth waiting for a remote that is down. */
-const DELIVERY = { retries: Number.POSITIVE_INFINITY, maxRetryTime: 30 * 60_000, maxTimeout: 30_000 };
 
 const STOPPED: Outcome = { stopped: true };
 
@@ -21,24 +15,32 @@ const RUNS_CODE = ["role", "gates", "step", "reproduce"];
 export async function performTicket(run: HostedRun, id: string, cancelled: AbortSignal): Promise<string | null> {
   const { journal } = run;
   const find = () => journal.standing.tickets.find((ticket) => ticket.id === id);
-  const commitOf = () => journal.remote.refs.get(journal.remote.prefix + REFS.ticket(id));
-  await run.inOrder(async () => (find() && commitOf()) || journal.pull());
-  const [ticket, commit] = [find(), commitOf()];
+  const refOf = () => journal.remote.refs.get(journal.remote.prefix + REFS.ticket(id));
+  await run.inOrder(async () => (find() && refOf()) || journal.pull());
+  const [ticket, commit] = [find(), refOf()];
   if (!ticket || !commit) return null;
   const outdated = new AbortController();
   const signal = AbortSignal.any([cancelled, outdated.signal]);
   const report = new Report(run, id, commit);
+  const { logger } = run.host;
+  const fields = { runId: run.runId, call: ticket.call };
+  logger.info(fields, "Call taken");
   const done = run.stopOutdated().then(async () => {
     const outcome = await outcomeOf(run, ticket, report, signal);
-    await deliver(report, outcome, takeTranscripts(run.dir, ticket.call), signal);
+    await deliver(run, report, outcome, takeTranscripts(run.dir, ticket.call), signal);
+    logger.info(
+      { ...fields, outcome: "record" in outcome ? outcome.record.type : Object.keys(outcome)[0] },
+      "Call reported",
+    );
   });
   run.held.set(id, { stop: () => outdated.abort(), done });
   try {
     await done;
     return report.commit;
   } catch (error) {
-    if (isAdversarialError(error, "aborted")) return null;
-    throw error;
+    if (!isAdversarialError(error, "aborted")) throw error;
+    logger.warn(fields, error.message);
+    return null;
   } finally {
     run.held.delete(id);
   }
@@ -67,17 +69,4 @@ async function jobOf(run: HostedRun, { id, call, hash }: OpenTicket) {
   if (request?.hash === hash) return { request: structuredClone(request), progress, standing };
   const wayOut = `Give every worker the same version of "${progress.definition.name}", then resume.`;
   throw new AdversarialError("replay-mismatch", `Two workers differ on the call "${call}". ${wayOut}`);
-}
-
-async function deliver(report: Report, outcome: Outcome, files: Files, signal: AbortSignal): Promise<void> {
-  const { default: pRetry } = await import("p-retry");
-  const shouldRetry = ({ error }: { error: Error }) =>
-    isAdversarialError(error, "git-failed") && !(error instanceof Refused) && !signal.aborted;
-  try {
-    await pRetry(() => report.push({ outcome, files }), { ...DELIVERY, shouldRetry });
-  } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    // The remote will not take the work, say for a secret or a huge file in it. Another worker would fare no better.
-    await report.pushWithoutWork(plainEnding(endingOf(error)));
-  }
 }

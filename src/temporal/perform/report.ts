@@ -3,12 +3,12 @@ import type { Ending, EventBody, RunEvent } from "../../engine/index.js";
 import { inOrder } from "../in-order.js";
 import { type Files, writeCommit } from "../remote/objects.js";
 import type { Remote, Update } from "../remote/remote.js";
-import { FILES, type Note, REFS } from "../run/entry.js";
+import { commitOf, FILES, type Note, type Outcome, REFS } from "../run/entry.js";
 import { type Bench, rescuedIn } from "../worker/bench.js";
 import type { HostedRun } from "../worker/hosted-run.js";
 
 export interface Extra {
-  outcome?: Note["outcome"];
+  outcome?: Outcome;
   /** Events that have happened only if the push goes through. */
   events?: readonly EventBody[];
   files?: Files;
@@ -26,7 +26,7 @@ export class Report {
   /** The ticket's commit. */
   commit: string;
   /** A record that is on the ticket already, as that of a landing is. No later fault takes it off. */
-  #recorded: Note["outcome"];
+  #recorded: Outcome | undefined;
   readonly #run: HostedRun;
   readonly #remote: Remote;
   readonly #ref: string;
@@ -60,14 +60,12 @@ export class Report {
       rescued: Object.fromEntries(rescued),
       outcome,
     };
-    const record = outcome && "record" in outcome ? outcome.record : undefined;
-    const made = record?.type === "call-finished" && record.head ? [record.head.commit] : [];
-    const parents = [this.commit, ...made, ...Object.values(note.rescued)];
+    const parents = [this.commit, commitOf(outcome) ?? this.commit, ...Object.values(note.rescued)];
     const content = { ...files, [FILES.note]: JSON.stringify(note) };
     const commit = await writeCommit(this.#remote.git, `Ticket ${this.id}`, content, parents);
     if (await this.#remote.push([{ ref: this.#ref, to: commit, from: this.commit }, ...(updates?.(commit) ?? [])])) {
       this.commit = commit;
-      if (record) this.#recorded = outcome;
+      if (outcome && "record" in outcome) this.#recorded = outcome;
       this.events.push(...fresh);
       return true;
     }
@@ -77,8 +75,12 @@ export class Report {
 
   /** Ends the call with none of its commits or output, for a remote that will not take them. */
   async pushWithoutWork(halt: Ending): Promise<void> {
-    const counted = this.events.filter(({ type }) => type === "attempt-started");
-    this.events.splice(0, this.events.length, ...counted);
+    const counted = this.events.filter(({ type }) => type === "attempt-started" || type === "attempt-finished");
+    // What a failed agent printed may be what the remote objects to.
+    const bare = counted.map((event) =>
+      "failure" in event && event.failure ? { ...event, failure: { ...event.failure, message: "" } } : event,
+    );
+    this.events.splice(0, this.events.length, ...bare);
     await this.push({ outcome: { halt } });
   }
 

@@ -44,14 +44,23 @@ export interface Entry {
   replies: Record<string, RunError | null>;
 }
 
+/** How a call ended. `stopped`: it was cancelled, or its worker is shutting down. */
+export type Outcome = { record: CallRecord } | { halt: Ending } | { stopped: true };
+
+/** The commit that a call has made, if it made one. */
+export function commitOf(outcome: Outcome | undefined): string | undefined {
+  const record = outcome && "record" in outcome ? outcome.record : undefined;
+  return record?.type === "call-finished" ? record.head?.commit : undefined;
+}
+
 /** What a worker has to say on its ticket so far. */
 export interface Note {
   worker: string;
   events: RunEvent[];
   /** Refs of work that was set aside. */
   rescued: Record<string, string>;
-  /** Absent while the call goes on. `stopped`: it was cancelled, or its worker is shutting down. */
-  outcome?: { record: CallRecord } | { halt: Ending } | { stopped: true };
+  /** Absent while the call goes on. */
+  outcome?: Outcome;
 }
 
 /** An error's message is not enumerable, and would not survive as JSON. */

@@ -70,7 +70,7 @@ export const rescuedIn = (workbench: Workbench, runId: string): [ref: string, co
  * tampering it leaves everything and gives `false`.
  */
 export async function clearBench(workbench: Workbench, runId: string, remote: Remote): Promise<boolean> {
-  if ((await workbench.guard.changedPrograms()).length > 0) return false;
+  if (await workbench.guard.isTripped()) return false;
   await workbench.close();
   for (const [ref, commit] of rescuedIn(workbench, runId)) await remote.push([{ ref, to: commit, from: null }]);
   const { repo } = workbench;

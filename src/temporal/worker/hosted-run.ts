@@ -72,9 +72,10 @@ export class HostedRun {
       if (this.#bench?.stretch === progress.stretch) return this.#bench;
       const earlier = this.#bench;
       this.#bench = undefined;
-      if (earlier) await clearBench(earlier.workbench, this.runId, this.journal.remote);
+      if (earlier) await earlier.workbench.close();
       else await Runner.stopSurvivors(filesOf(this.dir).processes);
       this.#bench = await openBench(this.dir, this.host, progress, toleratedAt === this.host.id);
+      this.#bench.unsent.push(...(earlier?.unsent ?? []));
       return this.#bench;
     });
   }

@@ -8,9 +8,9 @@ import {
   proxyActivities,
   setHandler,
   uuid4,
-  workflowInfo,
 } from "@temporalio/workflow";
 import { Calls } from "./calls.js";
+import { History } from "./history.js";
 import {
   type Activities,
   type ResumeRequest,
@@ -19,9 +19,6 @@ import {
   type Summary,
   type WorkflowInput,
 } from "./protocol.js";
-
-/** Less than half of what Temporal allows. The rest is room for the calls that are under way to end. */
-const FULL_HISTORY = { events: 20_000, bytes: 20_000_000 };
 
 /** Takes turns with `decide`, and keeps a `perform` going for each ticket of the latest plan. */
 export async function adversarialRun(input: WorkflowInput): Promise<Summary> {
@@ -39,6 +36,7 @@ export async function adversarialRun(input: WorkflowInput): Promise<Summary> {
   });
 
   const calls = new Calls(input);
+  const history = new History();
   const { decide } = proxyActivities<Activities>({
     startToCloseTimeout: "1 hour",
     heartbeatTimeout: input.heartbeatTimeoutMs,
@@ -48,7 +46,7 @@ export async function adversarialRun(input: WorkflowInput): Promise<Summary> {
   return CancellationScope.nonCancellable(async () => {
     for (;;) {
       if (plan) {
-        calls.follow(plan.tickets, !isHistoryFull());
+        calls.follow(plan.tickets, !history.isFull());
         const isDue = () => calls.ended.length > 0 || commands.length > 0;
         await (plan.wakeInMs === undefined ? condition(isDue) : condition(isDue, plan.wakeInMs));
       }
@@ -58,14 +56,9 @@ export async function adversarialRun(input: WorkflowInput): Promise<Summary> {
       plan = await decide({ runId: input.runId, turn: uuid4(), after, kept, ended, commands: commands.splice(0) });
       const isOver = plan.status !== "running" && (plan.status !== "paused" || isCancelled);
       if (isOver && commands.length === 0) return plan;
-      if (calls.isIdle && !isCancelled && (workflowInfo().continueAsNewSuggested || isHistoryFull())) {
+      if (history.isLong() && calls.isIdle && !isCancelled) {
         return continueAsNew<typeof adversarialRun>({ ...input, plan, commands });
       }
     }
   });
-}
-
-function isHistoryFull(): boolean {
-  const { historyLength, historySize } = workflowInfo();
-  return historyLength > FULL_HISTORY.events || historySize > FULL_HISTORY.bytes;
 }

@@ -115,6 +115,7 @@ export {
   type Usage,
   type WorkerFailure,
 } from "./providers/index.js";
+export { type ReportFormat, renderReport } from "./report/index.js";
 export {
   type Claim,
   type Finding,

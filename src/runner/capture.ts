@@ -1,19 +1,23 @@
 import { closeSync, fstatSync, ftruncateSync, readSync, writeFileSync } from "node:fs";
-import { openCaptureFile } from "./capture-file.js";
 import { KeptOutput } from "./kept-output.js";
 import { LineSplitter } from "./lines.js";
+import { Relay } from "./relay.js";
+import type { Stream } from "./reopening.js";
 import type { Settings } from "./settings.js";
+import { openCaptureFile } from "./stream-files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const ANCHOR_BYTES = 64;
 
 // Shared by all captures: each read is synchronous, and is copied before the next.
-let scratch: Buffer | undefined;
+let shared: Buffer | undefined;
+const scratch = (): Buffer => (shared ??= Buffer.allocUnsafe(ANCHOR_BYTES + CHUNK_BYTES));
 
 /** One output stream of a worker. It goes to a file, because a program that exits early loses what a pipe still owed. */
 export class Capture {
-  readonly fd: number;
-  readonly #stream: "stdout" | "stderr";
+  readonly #file: number;
+  readonly #relay: Relay | undefined;
+  readonly #stream: Stream;
   readonly #settings: Settings;
   readonly #kept: KeptOutput;
   readonly #lines: LineSplitter | undefined;
@@ -22,24 +26,31 @@ export class Capture {
   #anchor = Buffer.alloc(0);
   #emptied = false;
 
-  constructor(stream: "stdout" | "stderr", settings: Settings, onLine: ((line: string) => void) | undefined) {
-    this.fd = openCaptureFile(stream, settings.outputDir);
+  constructor(stream: Stream, settings: Settings, reopened: boolean, onLine: ((line: string) => void) | undefined) {
+    this.#file = openCaptureFile(stream, settings.outputDir);
+    this.#relay = reopened ? Relay.open() : undefined;
     this.#stream = stream;
     this.#settings = settings;
     this.#kept = new KeptOutput(settings.maxOutputBytes);
     this.#lines = onLine && new LineSplitter(settings.maxLineBytes, onLine);
   }
 
+  /** What the worker writes to. */
+  get fd(): number {
+    return this.#relay?.fd ?? this.#file;
+  }
+
   get size(): number {
-    return fstatSync(this.fd).size;
+    return fstatSync(this.#file).size;
   }
 
   get hasBacklog(): boolean {
-    return this.#offset < this.size;
+    return this.#offset < this.size || this.#relay?.flowing === true;
   }
 
   /** Takes in one chunk of new output, and says whether there was any. */
   pump(): boolean {
+    this.#relay?.copyTo(this.#file, scratch());
     if (this.size <= this.#settings.maxDiskBytes) return this.#deliver(this.#read());
     this.#empty();
     return true;
@@ -63,29 +74,29 @@ export class Capture {
     this.#lines?.flush();
     const text = this.#kept.text();
     if (this.#emptied && this.#settings.outputDir !== undefined) {
-      ftruncateSync(this.fd);
-      writeFileSync(this.fd, text);
+      ftruncateSync(this.#file);
+      writeFileSync(this.#file, text);
     }
     return { text, truncated: this.#kept.truncated };
   }
 
   close(): void {
-    closeSync(this.fd);
+    this.#relay?.close();
+    closeSync(this.#file);
   }
 
   /** The next bytes, valid until the next read. */
   #read(maxBytes = CHUNK_BYTES): Buffer {
-    scratch ??= Buffer.allocUnsafe(ANCHOR_BYTES + CHUNK_BYTES);
     const known = this.#anchor.length;
-    const length = readSync(this.fd, scratch, 0, known + Math.min(maxBytes, CHUNK_BYTES), this.#offset - known);
-    const bytes = scratch.subarray(0, length);
+    const length = readSync(this.#file, scratch(), 0, known + Math.min(maxBytes, CHUNK_BYTES), this.#offset - known);
+    const bytes = scratch().subarray(0, length);
     if (bytes.subarray(0, known).equals(this.#anchor)) {
       this.#offset += length - known;
       if (length > known) this.#anchor = Buffer.from(bytes.subarray(-ANCHOR_BYTES));
       return bytes.subarray(known);
     }
-    // On Linux, `> /dev/stdout` opens the file anew and empties it. Scripts do that to stderr for every warning,
-    // which must not make their answer on stdout count as cut.
+    // The file was opened by name and emptied, by code that gave no sign of it. Scripts do that to stderr for every
+    // warning, which is no reason to distrust their output.
     if (this.#stream === "stdout") this.#kept.gap();
     this.#emptied = true;
     this.#seek(0);
@@ -110,8 +121,8 @@ export class Capture {
     // These may be the worker's last words. The callbacks get them after the truncation, to keep the gap short.
     const last: Buffer[] = [];
     do last.push(Buffer.from(this.#read()));
-    while (last.length < 16 && this.hasBacklog);
-    ftruncateSync(this.fd);
+    while (last.length < 16 && this.#offset < this.size);
+    ftruncateSync(this.#file);
     this.#emptied = true;
     for (const bytes of last) this.#deliver(bytes);
     this.#skipTo(0);

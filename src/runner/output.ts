@@ -1,6 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { Capture } from "./capture.js";
-import type { Settings } from "./settings.js";
+import { reopenedStreams, type Stream } from "./reopening.js";
+import type { Command, Settings } from "./settings.js";
+import type { ProcessResult } from "./types.js";
+
+type Printed = Pick<ProcessResult, "stdout" | "stderr" | "truncated" | "stdoutTruncated">;
 
 /** Both streams of a worker, and the caller's callbacks on them. */
 export class Output {
@@ -11,12 +15,15 @@ export class Output {
   failure: { error: unknown } | undefined;
   readonly #settings: Settings;
 
-  constructor(settings: Settings) {
+  constructor(command: Command, settings: Settings) {
     this.#settings = settings;
     const { onLine, isLastLine } = settings;
-    this.stdout = new Capture("stdout", settings, (onLine ?? isLastLine) && ((line) => this.#tell(line, "stdout")));
+    const reopened = reopenedStreams(command, settings);
+    const open = (stream: Stream, listener: typeof onLine) =>
+      new Capture(stream, settings, reopened.includes(stream), listener && ((line) => this.#tell(line, stream)));
+    this.stdout = open("stdout", onLine ?? isLastLine);
     try {
-      this.stderr = new Capture("stderr", settings, onLine && ((line) => this.#tell(line, "stderr")));
+      this.stderr = open("stderr", onLine);
     } catch (error) {
       this.stdout.close();
       throw error;
@@ -30,7 +37,7 @@ export class Output {
   }
 
   /** Reads the rest. Once `hurry` holds, it reads only what the result keeps, so that a backlog delays no deadline. */
-  async finish(hurry: () => boolean): Promise<{ stdout: string; stderr: string; truncated: boolean }> {
+  async finish(hurry: () => boolean): Promise<Printed> {
     for (const capture of [this.stdout, this.stderr]) {
       for (let chunks = 1; ; chunks++) {
         if (hurry()) capture.skipToEnd();
@@ -41,7 +48,8 @@ export class Output {
     const stdout = this.stdout.finish();
     const stderr = this.stderr.finish();
     if (this.failure) throw this.failure.error;
-    return { stdout: stdout.text, stderr: stderr.text, truncated: stdout.truncated || stderr.truncated };
+    const truncated = stdout.truncated || stderr.truncated;
+    return { stdout: stdout.text, stderr: stderr.text, truncated, ...(stdout.truncated && { stdoutTruncated: true }) };
   }
 
   close(): void {
@@ -49,7 +57,7 @@ export class Output {
     this.stderr.close();
   }
 
-  #tell(line: string, stream: "stdout" | "stderr"): void {
+  #tell(line: string, stream: Stream): void {
     if (this.failure) return;
     const fail = (error: unknown): void => {
       this.failure ??= { error };

@@ -54,7 +54,7 @@ export async function runProcess(command: Command, settings: Settings): Promise<
     watchdog.watch(mark, pid);
     if (recordDir !== undefined) writeRecord(recordDir, mark, pid);
   };
-  const output = new Output(settings);
+  const output = new Output(command, settings);
   let worker: Worker | undefined;
   let tree: ProcessTree | undefined;
   let result: ProcessResult | undefined;

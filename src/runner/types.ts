@@ -2,7 +2,7 @@ import type { Logger } from "../base/logger.js";
 
 /** How one command is run. Every time limit accepts `Infinity`. */
 export interface ProcessOptions {
-  /** Written to stdin, which is then closed. Without it, stdin is empty. */
+  /** What the program reads on stdin, which ends after it. Without it, stdin is empty. */
   input?: string | Uint8Array;
   /** The working directory. Default: the current one. */
   cwd?: string;
@@ -68,6 +68,8 @@ export interface ProcessResult {
   durationMs: number;
   /** Whether a part of either stream is left out. A line in the text marks the place. */
   truncated: boolean;
+  /** Present if a part of stdout is left out, and not only a part of stderr. */
+  stdoutTruncated?: true;
   /** The ids of processes that SIGKILL could not end, such as another user's. Absent if there are none. */
   survivors?: number[];
 }

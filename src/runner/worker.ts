@@ -1,10 +1,12 @@
 import type { ChildProcess } from "node:child_process";
+import { closeSync } from "node:fs";
 import type { execa as Execa } from "execa";
 import { cleanEnvironment } from "./environment.js";
 import { MARKS, marksWith } from "./marks.js";
 import type { Output } from "./output.js";
 import type { Command, Settings } from "./settings.js";
 import { startError } from "./start-error.js";
+import { openInputFile } from "./stream-files.js";
 
 /** The first process of a tree. */
 export interface Worker {
@@ -23,7 +25,7 @@ function environmentOf({ inheritEnv, cwd, env }: Settings, mark: string): Record
   return { ...(inheritEnv ? cleanEnvironment() : {}), PWD: cwd, ...env, [MARKS]: marksWith(env[MARKS], mark) };
 }
 
-function follow(child: Pick<ChildProcess, "once" | "unref" | "stdin">, pid: number, spawnedAt: number): Worker {
+function follow(child: Pick<ChildProcess, "once" | "unref">, pid: number, spawnedAt: number): Worker {
   let wake = (): void => {};
   const worker: Worker = {
     pid,
@@ -37,10 +39,7 @@ function follow(child: Pick<ChildProcess, "once" | "unref" | "stdin">, pid: numb
           resolve();
         };
       }),
-    release() {
-      child.stdin?.destroy();
-      child.unref();
-    },
+    release: () => child.unref(),
   };
   child.once("exit", (code, signal) => {
     worker.exit = { code, signal };
@@ -54,21 +53,24 @@ export async function startWorker(command: Command, settings: Settings, mark: st
   const [program, ...args] = command;
   const { cwd, input } = settings;
   const env = environmentOf(settings, mark);
+  const stdin = input === undefined ? undefined : openInputFile(input);
   const spawnedAt = performance.now();
-  const child = execa(program, args, {
-    cwd,
-    env,
-    extendEnv: false,
-    // A session of its own: no controlling terminal to prompt on, and a first way to find its descendants.
-    detached: true,
-    cleanup: false,
-    reject: false,
-    buffer: false,
-    // execa passes any descriptor on, but its types list only the first few.
-    stdio: [input === undefined ? "ignore" : "pipe", output.stdout.fd as 3, output.stderr.fd as 3],
-  });
-  if (child.pid === undefined) throw startError((await child).cause, program, cwd, env.PATH);
-  // A program is free to exit without reading its input.
-  child.stdin?.on("error", () => {}).end(input);
-  return follow(child, child.pid, spawnedAt);
+  try {
+    const child = execa(program, args, {
+      cwd,
+      env,
+      extendEnv: false,
+      // A session of its own: no controlling terminal to prompt on, and a first way to find its descendants.
+      detached: true,
+      cleanup: false,
+      reject: false,
+      buffer: false,
+      // execa passes any descriptor on, but its types list only the first few.
+      stdio: [(stdin as 0 | undefined) ?? "ignore", output.stdout.fd as 3, output.stderr.fd as 3],
+    });
+    if (child.pid === undefined) throw startError((await child).cause, program, cwd, env.PATH);
+    return follow(child, child.pid, spawnedAt);
+  } finally {
+    if (stdin !== undefined) closeSync(stdin);
+  }
 }

@@ -6,11 +6,12 @@ import { expect, test } from "vitest";
 import { Runner } from "../../src/runner/index.js";
 import { KeptOutput } from "../../src/runner/kept-output.js";
 import { LineSplitter } from "../../src/runner/lines.js";
-import { tempDir } from "../helpers/repo.js";
+import { tempDir, writeFiles } from "../helpers/repo.js";
 import { node, sh } from "./helpers.js";
 
 const runner = new Runner();
 const CUT = "\n[… output left out …]\n";
+const BY_NAME = "echo 1; echo 2 > /dev/stdout; echo 3 >&2; echo 4 > /dev/stderr";
 const AWAIT_ACK = "until [ -e ack ]; do sleep 0.01; done";
 
 /** Runs a script that can wait, with AWAIT_ACK, until its first line has been heard. */
@@ -90,13 +91,44 @@ test("a capture file past the disk cap is emptied while the worker runs on", asy
   expect(readFileSync(join(outputDir, "stdout.log"), "utf8")).toBe(result.stdout);
 });
 
-test("a script that reopens /dev/stderr keeps what was read, and its answer is not flagged", async () => {
-  const result = await converse(`echo one > /dev/stderr; ${AWAIT_ACK}; echo and two > /dev/stderr; echo answer`);
+test("a script reads /dev/stdin", async () => {
+  expect(await runner.run("cat /dev/stdin", { input: "prompt" })).toMatchObject({ exitCode: 0, stdout: "prompt" });
+});
+
+test.each([[sh(BY_NAME)], ["./agent"], ["env A=1 sh lib/inner"], [sh("cd . && ./outer")], ["make -s"]])(
+  "nothing is lost when %j writes to /dev/stdout and /dev/stderr",
+  async (command) => {
+    const cwd = tempDir();
+    writeFiles(cwd, { "lib/inner": BY_NAME, Makefile: "all:\n\t./agent\n" });
+    writeFileSync(join(cwd, "agent"), `#!/bin/sh\n${BY_NAME}`, { mode: 0o755 });
+    writeFileSync(join(cwd, "outer"), "#!/usr/bin/env bash\nsh lib/inner", { mode: 0o755 });
+    expect(await runner.run(command, { cwd })).toMatchObject({ stdout: "1\n2\n", stderr: "3\n4\n", truncated: false });
+  },
+);
+
+test("a stream that is opened by name carries more than a pipe holds, and the other stays a file", async () => {
+  const hasty = `"${process.execPath}" -e "process.stdout.write('x'.repeat(1e6)); process.exit(0)"`;
+  const { stdout, stderr } = await runner.run(sh(`head -c 1000000 /dev/zero > /dev/stderr; ${hasty}`));
+  expect([stdout.length, stderr.length]).toEqual([1e6, 1e6]);
+});
+
+test("a prompt that speaks of /dev/stdout does not turn it into a pipe", async () => {
+  expect((await runner.run([...sh("test -p /dev/fd/$((1))"), "Write to /dev/stdout"])).exitCode).toBe(1);
+});
+
+test("a cut in stderr alone is told from one in stdout", async () => {
+  const cut = (script) => runner.run(sh(script), { maxOutputBytes: 100 });
+  expect(await cut("seq 1000")).toMatchObject({ truncated: true, stdoutTruncated: true });
+  expect(await cut("seq 1000 >&2")).toEqual(expect.not.objectContaining({ stdoutTruncated: true }));
+});
+
+test("a script that reopens /dev/stderr unannounced keeps what was read, and is not flagged", async () => {
+  const result = await converse(`d=/dev; echo one > $d/stderr; ${AWAIT_ACK}; echo and two > $d/stderr; echo answer`);
   expect(result).toMatchObject({ stdout: "answer\n", stderr: "one\nand two\n", truncated: false });
 });
 
-test("a reopened /dev/stdout is flagged", async () => {
-  const result = await converse(`echo one; ${AWAIT_ACK}; echo two > /dev/stdout`);
+test("/dev/stdout that is reopened unannounced is flagged", async () => {
+  const result = await converse(`d=/dev; echo one; ${AWAIT_ACK}; echo two > $d/stdout`);
   expect(result).toMatchObject({ lines: ["stdout:one", "stdout:two"], truncated: true });
 });
 
@@ -105,7 +137,8 @@ test("capture files are private, have no name, and are closed afterwards", async
   await look();
   const before = [readdirSync(tmpdir()), readdirSync("/proc/self/fd").length];
   expect((await look()).stdout).toBe("600 0\n600 0\n");
-  await expect(runner.run("no-such-program")).rejects.toThrow();
+  await runner.run(sh(BY_NAME), { input: "" });
+  await expect(runner.run("no-such-program", { input: "" })).rejects.toThrow();
   expect([readdirSync(tmpdir()), readdirSync("/proc/self/fd").length]).toEqual(before);
 });
 

@@ -46,7 +46,7 @@ export interface AdapterInvocation {
   files?: Record<string, string>;
 }
 
-/** What a CLI printed. With `truncated`, the middle of a stream was cut out. */
+/** What a CLI printed. With `truncated`, the middle of stdout was cut out. */
 export type AdapterOutput = Pick<ProcessResult, "stdout" | "stderr" | "exitCode"> & { truncated?: boolean };
 
 /** Teaches the registry one agent CLI. Its methods change nothing: the registry writes the files and starts the process. */

@@ -159,6 +159,8 @@ describe("errors", () => {
     ["providers:\n  a:\n    cmd: x\n    env:\n      A: [1]\n", 5, "providers.a.env.A must be text"],
     ["providers:\n  a:\n    cmd: x\n    price: { input: 1 }\n", 4, 'both "input" and "output"'],
     ["providers:\n  a: x | y\n", 2, "providers.a has the shell operator |"],
+    ["providers:\n  a: x -p {prompt}\n", 2, "The prompt goes to stdin"],
+    ["providers:\n  a: $HOME/bin/x\n", 2, `Write ${ref("HOME")}`],
     ["providers:\n  a: KEY=1 x\n", 2, 'under "env"'],
     ["providers:\n  a: { cmd: [] }\n", 2, "empty command"],
     [`providers:\n  a: { cmd: x, env: { A: ${ref("B")} } }\n`, 2, "in quotes"],

@@ -29,6 +29,7 @@ describe("a plain command", () => {
     ["echo 'Invalid API key' >&2; exit 1", "auth", "Invalid API key"],
     ["echo 'Usage limit reached. Try again in 2 hours.'", "quota", "Usage limit"],
     ["echo 'Error: 429 Too Many Requests' >&2", "rate-limit", "429"],
+    ["echo 'TypeError at src/rate-limit.ts:3' >&2; exit 1", "other", "rate-limit.ts"],
     ["echo ' '", "transient", "empty"],
   ])("%s is no reply", async (script, kind, message) => {
     expect(await failureOf(sh(script))).toMatchObject({ kind, message: expect.stringContaining(message) });
@@ -40,6 +41,25 @@ describe("a plain command", () => {
     expect((await failureOf(sh(hangs, { idleTimeout: "100ms" }))).message).toContain("stalled");
     const runner = new Runner({ maxOutputBytes: 100 });
     expect((await failureOf(sh("seq 1000"), { runner })).message).toContain("cut");
+  });
+
+  test("a flood on stderr, or a limit that it waited out, does not spoil its reply", async () => {
+    const runner = new Runner({ maxOutputBytes: 100 });
+    expect(await failureOf(sh("seq 1000 >&2; echo fine"), { runner })).toBeNull();
+    const waited = sh("echo 'Rate limit reached, retrying in 2 s' >&2; echo wrote a.js >&2");
+    expect(await failureOf(waited, { writes: true })).toBeNull();
+  });
+
+  test("its output can be read while it runs, without its secrets", async () => {
+    vi.stubEnv("ACME_KEY", "s3cret-value-0123456789");
+    const [cwd, outputDir] = [tempDir(), tempDir()];
+    const registry = chainOf({ a: sh('echo "key $ACME_KEY"; echo note >&2; until [ -e go ]; do sleep 0.01; done') });
+    const reply = registry.call("review", "hi", { cwd, outputDir });
+    const kept = () => ["stdout", "stderr"].map((name) => readFileSync(join(outputDir, `1/${name}.txt`), "utf8"));
+    await vi.waitFor(() => expect(kept()).toEqual(["key [redacted]\n", "note\n"]), { timeout: 30_000, interval: 10 });
+    writeFiles(cwd, { go: "" });
+    await reply;
+    expect(kept()).toEqual(["key [redacted]\n", "note\n"]);
   });
 
   test("an abort stops it, and its stderr is its activity", async () => {
@@ -113,6 +133,10 @@ describe("notices (model-labelled)", () => {
     "[API Error: terminated]",
     "ERROR: stream disconnected",
     "429 Too Many Requests",
+    "Thinking...\nYou've hit your usage limit. Try again at 6:18 AM.",
+    "2026-01-02 06:00:00 [agent] ERROR: Rate limit exceeded",
+    `Traceback (most recent call last):\n${'  File "a.py", line 1\n'.repeat(9)}RateLimitError: 429`,
+    '[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED"}}]',
     "Credit balance is too low",
     "Invalid API key · Please run /login",
     '{"error":{"type":"overloaded_error","message":"Overloaded"}}',
@@ -129,6 +153,9 @@ describe("notices (model-labelled)", () => {
     "Added a test for rate limit exceeded.",
     "The rate limit is fine, and callers retry after 2 s.",
     "Error handling looks right.",
+    "Added a quota check: over the limit, try again in 60 seconds is returned.",
+    "Done. The page now says:\nYou have reached your daily limit.",
+    "[done] Added the limiter.",
     "Unauthorized users can read the file.",
     "Rate limit hit-rate is logged now.",
     "500 lines were reviewed.",
@@ -171,6 +198,13 @@ describe("an adapter", () => {
     expect(reply).toMatchObject({ family: "acme", usage: { inputTokens: null, outputTokens: 7 } });
     expect(onActivity.mock.calls).toEqual([["Read"]]);
     expect(registry.commandOf("a", { writes: true }).slice(1)).toEqual(["{scratch}/persona", "write", "m", "-x"]);
+  });
+
+  test("is told of a cut only if it is in stdout", async () => {
+    const adapters = [{ ...adapter, parse: ({ truncated }) => ({ text: String(truncated) }) }];
+    const runner = new Runner({ maxOutputBytes: 100 });
+    const ask = (script) => chainOf({ a: acme(script) }, {}, { adapters }).call("review", "hi", { runner });
+    expect([(await ask("seq 1000")).text, (await ask("seq 1000 >&2")).text]).toEqual(["true", "false"]);
   });
 
   test("cannot turn a failed exit into a reply, nor end the call by throwing", async () => {

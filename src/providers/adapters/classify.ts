@@ -32,6 +32,9 @@ const WORDING: readonly (readonly [Kind, RegExp])[] = [
 /** A number counts as a status only where it is called one: a stack trace is full of numbers. */
 const STATUS = /(?:^(?=\d{3}(?::|$))|\b(?:status(?:[_ ]?code)?|HTTP(?:\/[\d.]+)?|error|code)[ :="(]{1,4})([45]\d\d)\b/i;
 
+/** A stack trace or a test log names files such as `src/rate-limit.ts`, which say nothing about the failure. */
+const SOURCE_FILE = /(?<![\w./-])[\w./-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|sh)\b/g;
+
 function kindOfStatus(status: number): Kind {
   if (status === 401 || status === 403) return "auth";
   if (status === 402) return "quota";
@@ -47,7 +50,8 @@ function kindOfStatus(status: number): Kind {
 export function classifyFailure(message: string, known: { status?: number; now?: Date } = {}): WorkerFailure {
   const text = plainText(ends(message, READ_CHARS)).trim();
   const byStatus = kindOfStatus(known.status ?? Number(STATUS.exec(text)?.[1]));
-  const byWording = WORDING.find(([, pattern]) => pattern.test(text))?.[0];
+  const words = text.replace(SOURCE_FILE, "");
+  const byWording = WORDING.find(([, pattern]) => pattern.test(words))?.[0];
   const kind = byWording === undefined || (byWording === "transient" && byStatus !== "other") ? byStatus : byWording;
   const resetAt = kind === "rate-limit" || kind === "quota" ? resetTime(text, known.now ?? new Date()) : undefined;
   return { kind, message: ends(oneLine(text, Infinity), MESSAGE_CHARS), ...(resetAt && { resetAt }) };

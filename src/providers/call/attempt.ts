@@ -9,7 +9,7 @@ import { completeUsage } from "../usage.js";
 import { runFunction } from "../workers/function.js";
 import { type Job, type Outcome, STOPPED, withPersona } from "../workers/job.js";
 import { runProcess } from "../workers/process.js";
-import { transcript } from "./transcript.js";
+import { Transcript } from "./transcript.js";
 import type { Attempt, CallOptions } from "./types.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60_000;
@@ -47,7 +47,7 @@ async function work(provider: Provider, job: Job, adapters: readonly Adapter[]):
   }
 }
 
-function describeJob(provider: Provider, prompt: string, call: Call): Omit<Job, "signal" | "onActivity"> {
+function describeJob(provider: Provider, prompt: string, call: Call): Omit<Job, "signal" | "onActivity" | "onLine"> {
   const { persona, writes = false, roleName = call.role, runId, callId, runner, timeoutMs } = call.options;
   const deadline = Math.min(provider.timeoutMs ?? timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_DURATION_MS);
   const [cwd, redact] = [call.cwd, call.redactor()];
@@ -65,22 +65,24 @@ export async function makeAttempt(provider: Provider, prompt: string, call: Call
   // Errors that end the call. They are held back until `afterAttempt` has been told what the attempt used.
   const thrown: unknown[] = [];
   let isWorking = true;
+  const described = describeJob(provider, prompt, call);
+  const { redact } = described;
+  const transcript = new Transcript(options.outputDir, redact);
   const job: Job = {
-    ...describeJob(provider, prompt, call),
+    ...described,
+    onLine: (line, stream) => transcript.addLine(line, stream),
     signal: AbortSignal.any(options.signal ? [stop.signal, options.signal] : [stop.signal]),
     onActivity(text) {
       if (!isWorking || thrown.length > 0 || text.trim() === "") return;
       try {
-        options.onActivity?.(oneLine(job.redact(text).slice(0, 4000)));
+        options.onActivity?.(oneLine(redact(text).slice(0, 4000)));
       } catch (error) {
         thrown.push(error);
         stop.abort(error);
       }
     },
   };
-  const { redact } = job;
-  const keep = transcript(options.outputDir);
-  await keep({ "prompt.md": redact(withPersona(job)) });
+  await transcript.keep({ "prompt.md": redact(withPersona(job)) });
 
   const started = performance.now();
   const outcome = await work(provider, job, call.adapters);
@@ -92,7 +94,7 @@ export async function makeAttempt(provider: Provider, prompt: string, call: Call
   let failure: WorkerFailure | null = "failure" in outcome ? outcome.failure : null;
   let refusal: string | undefined;
   try {
-    await keep({ "stdout.txt": redact(outcome.stdout ?? ""), "stderr.txt": outcome.stderr ?? "" });
+    await transcript.keep({ "stdout.txt": redact(outcome.stdout ?? ""), "stderr.txt": outcome.stderr ?? "" });
     if (!failure && thrown.length === 0) refusal = await options.accept?.(text);
   } catch (error) {
     thrown.push(error);
@@ -109,7 +111,7 @@ export async function makeAttempt(provider: Provider, prompt: string, call: Call
   );
   try {
     await options.afterAttempt?.(structuredClone(attempt));
-    await keep({ "attempt.json": `${JSON.stringify(attempt, null, 2)}\n` });
+    await transcript.keep({ "attempt.json": `${JSON.stringify(attempt, null, 2)}\n` });
   } catch (error) {
     thrown.push(error);
   }

@@ -76,6 +76,8 @@ export function draftProvider(options: Options, place: Place, context: ParseCont
   const at = (key: string): Place | undefined => keys?.get(key);
   const { baseDir, adapters } = context;
   const words = (key: "cmd" | "args" | "wrapper"): string[] => wordsOf(options[key], at(key) ?? place);
+  const variable = /^\$(\w+)/.exec(words("cmd")[0] ?? "")?.[1];
+  if (variable) place.fail(`${place.label} starts with $${variable}, but no shell runs it. Write \${${variable}}.`);
   let command = pinCommand(words("cmd"), baseDir);
   let adapter = adapterOfProgram(command[0] ?? "", adapters);
   if (options.cli !== undefined) {
@@ -124,6 +126,9 @@ function review(draft: Draft, envPlace: Place, place: Place): void {
   if (/^\w+=/.test(draft.command[0] ?? "")) {
     place.fail(`${place.label} starts with a variable, but no shell runs it. Put the variable under "env".`);
   }
+  // The worker would be asked about this very text, and could approve it.
+  const placeholder = draft.command.find((word) => /(^|=)\{+ ?prompt(_?file)? ?\}+$/i.test(word));
+  if (placeholder) place.fail(`${place.label} has ${placeholder}, which is not filled in. The prompt goes to stdin.`);
   if (Object.keys(draft.env).some((name) => !/^[^=\s]+$/.test(name))) {
     envPlace.fail(`${envPlace.label} has a name with a space or "=" in it. Write NAME: value.`);
   }

@@ -15,6 +15,8 @@ export interface Job {
   runner: Runner | undefined;
   redact(text: string): string;
   onActivity(text: string): void;
+  /** Gets each line that a process prints, with its secrets still in it. */
+  onLine(line: string, stream: "stdout" | "stderr"): void;
 }
 
 /** How a worker ended. */

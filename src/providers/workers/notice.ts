@@ -14,10 +14,15 @@ const ERROR_PREFIXES = [
   /(http(\/[\d.]+)? |status:? )?(429|50[0234]|529) (internal|bad gateway|service un|overloaded|resource)/,
 ];
 
-/** These must be the whole clause, as in "Rate limit exceeded." and not in "Rate limit exceeded is now retried." */
-const CLAUSES = [
+/** A service says these to its user. A worker's account of its work does not. */
+const TO_THE_USER = [
   /you(['’]ve| have)? (hit|reached|exceeded|exhausted|used( up| all)?) (your|the) [\w -]{0,30}(limit|quota|credits)/,
   /you(['’]re| are)( being)? (out of (extra )?(usage|credits|quota)|rate[ -]limited|not logged in)/,
+];
+
+/** These must be the whole clause, as in "Rate limit exceeded." and not in "Rate limit exceeded is now retried." */
+const CLAUSES = [
+  ...TO_THE_USER,
   /((your|api|ai|claude|codex|gemini|openai|account|request|token|usage|rate|session|daily|weekly|monthly|\d+-hour)[ _-]){0,3}(quota|limit)([ _](is|was|has been))?[ _](reached|exceeded|exhausted|hit)/,
   /rate[ _-]limited|rate_limit_error|too many requests|resource[ _]exhausted|out of (credits|quota)/,
   /insufficient[ _](quota|credits?|balance)|(your )?credit balance is too low/,
@@ -28,7 +33,11 @@ const CLAUSES = [
 const CLAUSE_END = /(?=\s*($|\n|[^\w\s'"`-]|- |(for|on|until|please|try|retry|resets?) ))/;
 
 /** Whatever its opening, a line that names a limit and then tells its reader to come back is a notice. */
-const COME_BACK = /^.*\b(quota|limit)\b.*[.!;,] (please )?(try again|retry) (later|(in|at|after) \d).*$/i;
+const COME_BACK =
+  /^.*\b(quota|limit)\b.*[.!;,] (please )?(try again|retry) (later|(in|at|after) \d[\d:.]* ?\w*)(\W*|[.,(].*| \(.*)$/i;
+
+/** What a logger puts before a message: `[agent]`, a date, a time. */
+const LOG_TAGS = /^(?:(?:\[(?![^\]]*error)[^\]\n]{1,40}\]|\d{4}-\d\d-\d\d\S*|\d\d:\d\d:\d\d\S*):? +)+/i;
 
 const anyOf = (patterns: RegExp[]): string => `(${patterns.map(({ source }) => source).join("|")})`;
 
@@ -39,8 +48,8 @@ const ENVELOPE_KEYS = new Set(["error", "type", "message", "code", "status", "re
 
 function isErrorEnvelope(text: string): boolean {
   try {
-    const value: unknown = JSON.parse(text);
-    if (!isRecord(value)) return false;
+    const [value, ...more]: unknown[] = [JSON.parse(text)].flat();
+    if (!isRecord(value) || more.length > 0) return false;
     const failed = Boolean(value.error) || value.type === "error";
     return value.is_error === true || (failed && Object.keys(value).every((key) => ENVELOPE_KEYS.has(key)));
   } catch {
@@ -48,15 +57,23 @@ function isErrorEnvelope(text: string): boolean {
   }
 }
 
+function opensWith(pattern: string, text: string): boolean {
+  const withoutIcon = text.replace(LOG_TAGS, "").replace(/^[^\p{L}\p{N}"'`#>*-]+/u, "");
+  const withoutSender = withoutIcon.replace(/^([Ss]orry,|[Ww]arning:|[a-z][\w-]*:) /, "");
+  return [withoutIcon, withoutSender].some((rest) => new RegExp(`^(${pattern})`, "i").test(rest));
+}
+
 /** Whether this output of a plain command is nothing but a quota or error notice. */
 export function isNotice(output: string): boolean {
   if (output.length > MAX_CHARS * 8) return false;
   const text = plainText(output).trim();
-  if (text.startsWith("{")) return isErrorEnvelope(text);
-  if (text.length > MAX_CHARS || text.split(/\n\s*/).length > MAX_LINES) return false;
+  if (/^(\[\s*)?\{/.test(text)) return isErrorEnvelope(text);
   if (holdsAnswer(text) || text.includes("```")) return false;
-  const withoutIcon = text.replace(/^[^\p{L}\p{N}"'`#>*-]+/u, "");
-  const withoutSender = withoutIcon.replace(/^([Ss]orry,|[Ww]arning:|[a-z][\w-]*:) /, "");
-  const opening = new RegExp(`^(${anyOf(ERROR_PREFIXES)}|${anyOf(CLAUSES)}${CLAUSE_END.source})`, "i");
-  return opening.test(withoutIcon) || opening.test(withoutSender) || COME_BACK.test(text);
+  if (text.startsWith("Traceback (most recent call last):")) return true;
+  const lines = text.split(/\n\s*/);
+  if (text.length > MAX_CHARS || lines.length > MAX_LINES) return false;
+  if (opensWith(`${anyOf(ERROR_PREFIXES)}|${anyOf(CLAUSES)}${CLAUSE_END.source}`, text)) return true;
+  // A banner or a progress line may come first. A line that ends in a colon introduces a quotation.
+  const unquoted = lines.filter((_, index) => !lines[index - 1]?.endsWith(":"));
+  return COME_BACK.test(text) || unquoted.some((line) => opensWith(`(error: )?${anyOf(TO_THE_USER)}`, line));
 }

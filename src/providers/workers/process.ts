@@ -44,7 +44,7 @@ async function runIn(scratchDir: string, provider: Provider, adapter: Adapter | 
     await writeFile(path, content, { mode: 0o600 });
   }
   const isLastLine = (line: string): boolean => tolerant(() => adapter?.isLastLine?.(line)) === true;
-  const onLine = adapter ? adapterActivity(adapter, job) : stderrActivity(job);
+  const showActivity = adapter ? adapterActivity(adapter, job) : stderrActivity(job);
   const { cwd, timeoutMs, signal } = job;
   const result = await (job.runner ?? new Runner()).run(command, {
     input,
@@ -52,7 +52,10 @@ async function runIn(scratchDir: string, provider: Provider, adapter: Adapter | 
     env,
     timeoutMs,
     signal,
-    onLine,
+    onLine(line, stream) {
+      job.onLine(line, stream);
+      showActivity(line, stream);
+    },
     ...(provider.allowEnv && { inheritEnv: false }),
     ...(provider.idleTimeoutMs && { idleTimeoutMs: provider.idleTimeoutMs }),
     ...(adapter?.isLastLine && { isLastLine }),

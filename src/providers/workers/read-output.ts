@@ -8,6 +8,8 @@ import { holdsAnswer, isNotice } from "./notice.js";
 
 /** More than this on stdout is part of an answer, whose wording says nothing about why the worker failed. */
 const MAX_ERROR_CHARS = 2000;
+/** Everything up to a line that announces another try, if something follows that line. */
+const RETRIED = /^[\s\S]*\bretrying\b[^\n]{0,200}\n(?=\S)/i;
 
 function exitFailure({ stdout, stderr, exitCode, exitSignal }: ProcessResult): WorkerFailure {
   const isAnswer = stdout.length > MAX_ERROR_CHARS || holdsAnswer(stdout);
@@ -17,19 +19,23 @@ function exitFailure({ stdout, stderr, exitCode, exitSignal }: ProcessResult): W
 }
 
 function readPlain(result: ProcessResult): AdapterReply {
-  const { stdout, stderr, exitCode, truncated } = result;
+  const { stdout, stderr, exitCode, stdoutTruncated } = result;
   if (exitCode !== 0) return { failure: exitFailure(result) };
-  if (truncated) return { failure: { kind: "other", message: "Its output was over the size limit and was cut." } };
-  const said = stdout.trim() === "" ? stderr : stdout;
-  if (!isNotice(said)) return { text: stdout };
-  const failure = classifyFailure(said);
-  // A builder that did its work in silence may well have had a tool complain on stderr.
-  return said === stdout || failure.kind !== "other" ? { failure } : { text: stdout };
+  if (stdoutTruncated)
+    return { failure: { kind: "other", message: "Its output was over the size limit and was cut." } };
+  if (isNotice(stdout)) return { failure: classifyFailure(stdout) };
+  // A builder that did its work in silence may well have had a tool complain on stderr, or have waited out a limit.
+  const complaints = stderr.replace(RETRIED, "");
+  const failure = stdout.trim() === "" && isNotice(complaints) ? classifyFailure(complaints) : undefined;
+  return failure && failure.kind !== "other" ? { failure } : { text: stdout };
 }
 
 function readWithAdapter(result: ProcessResult, adapter: Adapter): AdapterReply {
   try {
-    return checkReply(adapter.parse(result), `The ${adapter.name} adapter`);
+    return checkReply(
+      adapter.parse({ ...result, truncated: result.stdoutTruncated === true }),
+      `The ${adapter.name} adapter`,
+    );
   } catch (error) {
     return { failure: { kind: "other", message: `The ${adapter.name} adapter threw: ${messageOf(error)}` } };
   }

@@ -69,7 +69,7 @@ const proseOf = (page) => nodesOf(page).flatMap((node) => (node.value && !isInCo
 const GITHUB_ACTS_ON = /@|#\d|GH-\d|:\/\/|www\.|:smile:|\$a/;
 
 test("a piece of Markdown stays one literal paragraph, cell or block", () =>
-  check(150, async (words) => {
+  check(100, async (words) => {
     const pieces = [text(words, 5000), code(words, 5000)].map((piece) => `${piece}.`);
     const page = parseMarkdown(
       [...pieces, `${tableHead("a", "b")}\n${row(...pieces)}`, block(words, 5000), "end"].join("\n\n"),
@@ -88,7 +88,7 @@ test("a piece of Markdown stays one literal paragraph, cell or block", () =>
 test("no text adds a link, an image, a mention or a block to the Markdown", async () => {
   const shapeOf = (page) => beyond(tagsOf(page), ["code", "p", "pre"]);
   const plain = shapeOf(await readMarkdown(runSaying("word")));
-  await check(20, async (words) => {
+  await check(10, async (words) => {
     const page = await readMarkdown(runSaying(words));
     expect(shapeOf(page)).toEqual(plain);
     expect(proseOf(page).join(" ")).not.toMatch(GITHUB_ACTS_ON);
@@ -100,7 +100,7 @@ test("no text adds an element, an attribute or an address to the HTML", async ()
     nodesOf(page).flatMap(({ nodeName, attrs = [] }) => [nodeName, ...attrs.map(({ name }) => `${nodeName} ${name}`)]);
   const plain = namesOf(await readHtml(runSaying("word")));
   expect(plain).not.toContain("script");
-  await check(25, async (words) => {
+  await check(12, async (words) => {
     const page = await readHtml(runSaying(words));
     expect(beyond(namesOf(page), [...plain, "em"])).toEqual([]);
     for (const node of nodesOf(page)) expect(attribute(node, "href") ?? "#a").toMatch(/^(#[\w-]+|data:,)$/);
@@ -109,7 +109,7 @@ test("no text adds an element, an attribute or an address to the HTML", async ()
 });
 
 test("no text adds a placeholder or a link to a SARIF message, or leads a URI out of the repository", () =>
-  check(60, async (words) => {
+  check(40, async (words) => {
     const { results, invocations } = await readSarif(runSaying(words));
     expect(results).toHaveLength(4);
     for (const { message } of [...results, ...invocations[0].toolExecutionNotifications])

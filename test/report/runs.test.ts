@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { renderReport } from "../../src/report/index.js";
 import { makeRepo, tempDir, writeFiles } from "../helpers/repo.js";
-import { finding, journal, USAGE } from "./journal.js";
+import { finding, gate, journal, USAGE } from "./journal.js";
 import { expectSaid, validate } from "./read.js";
 
 const FAULT = { id: "F1", severity: "major", summary: "It greets nobody", file: "hi.js", quote: "greet()" };
@@ -116,6 +116,24 @@ test("findings of an earlier ending stay after a resume, unless their call is re
   await expectSaid(paused().resume().stored(), "It is wrong", "has not ended");
   const { pages } = await expectSaid(paused().add("rewound", { from: "review" }).resume().stored(), "Running");
   expect(pages.join()).not.toContain("It is wrong");
+});
+
+test("a nested pipeline's red gate counts until the whole has passed", async () => {
+  const red = { call: "step/gates", result: gate({ passed: false }) };
+  const ending = (status) =>
+    journal()
+      .step("step", "pipeline")
+      .add("gate-finished", red)
+      .end({ status, gates: [gate()] });
+  expect(rulesOf((await expectSaid(ending("rejected").stored(), "step/test")).sarif)).toEqual(["gate/red"]);
+  expect(rulesOf((await expectSaid(ending("approved").stored())).sarif)).toEqual([]);
+});
+
+test("a finding that a review keeps stands, whatever an examiner said unasked", async () => {
+  const output = { summary: "1 finding: 1 major.", synthesis: null, findings: [{ id: "F1" }] };
+  const ending = { status: "approved", output, findings: [finding({ status: "withdrawn" })] };
+  const { sarif } = await expectSaid(journal({ pipeline: "code-review" }).role("review").end(ending).stored());
+  expect(rulesOf(sarif)).toEqual(["finding/major"]);
 });
 
 test("a run on a cluster is resumed there", async () => {

@@ -49,7 +49,7 @@ dl { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 12px 3
 dd { font-size: 15px; font-weight: 550 }`;
 
 const TIMELINE = `
-.timeline { --what: 270px; --spent: 150px; position: relative; padding: 30px 0 8px }
+.timeline { --what: 270px; --spent: 160px; position: relative; padding: 30px 0 8px }
 .grid { position: absolute; inset: 0 calc(var(--spent) + 16px) 0 calc(var(--what) + 16px) }
 .grid > * { position: absolute; top: 0; bottom: 0; left: var(--x) }
 .grid span { padding: 7px 5px; border-left: 1px solid var(--rule); color: var(--soft); font-size: 11px; white-space: nowrap }
@@ -58,7 +58,7 @@ const TIMELINE = `
 .call:hover { background: color-mix(in srgb, var(--ink) 4%, transparent) }
 .what { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; padding: 0 12px 0 calc(var(--depth) * 14px) }
 .what small { font-size: 12px } .what .badge { padding-block: 0; font-size: 11px }
-.spent { text-align: right; font-size: 12.5px; font-variant-numeric: tabular-nums; display: grid; grid-template-columns: 1fr 62px; align-items: center }
+.spent { text-align: right; font-size: 12.5px; font-variant-numeric: tabular-nums; display: grid; grid-template-columns: 1fr 68px; align-items: center }
 .lane { position: relative; height: 12px } .lane + .lane { margin-top: 3px }
 .bar { background: var(--other); border-radius: 3px }
 .lane .bar { position: absolute; inset-block: 0; left: min(var(--x), 100% - 3px); width: max(3px, var(--w) - 1px) }
@@ -108,7 +108,7 @@ const DIFF = `
 const NARROW = `
 @media (max-width: 760px) {
   main { padding: 16px 12px 32px } h1 { font-size: 22px } .task { font-size: 17px }
-  .lead, dl { padding-inline: 16px } dl { justify-content: start }
+  .lead, dl { padding-inline: 16px } dl { display: grid; grid-template-columns: 1fr 1fr; column-gap: 16px }
   .timeline { --what: 0px; --spent: 0px } .grid span { bottom: auto; height: 26px } .grid span:nth-of-type(even) { display: none }
   .grid .fold { top: 0; height: 26px }
   .call { grid-template-columns: 1fr auto; align-items: baseline; padding-block: 5px }

@@ -17,9 +17,11 @@ function brief(finding: ReportedFinding): string {
 function full(finding: ReportedFinding): string {
   const { quote, evidence, note, repro, path } = finding;
   const placed = placeNote(finding);
-  const steps = path.map(
-    (step) => `1. ${text(step.text)} in ${code(step.call)}${step.note.trim() && `: ${text(step.note, 300)}`}`,
-  );
+  const failure = path.find(({ event }) => event === "confirmed");
+  const steps = path.map((step) => {
+    const said = step === failure ? "" : text(step.note, 300);
+    return `1. ${text(step.text)} in ${code(step.call)}${said && `: ${said}`}`;
+  });
   if (steps.length > MAX_STEPS) steps.splice(1, steps.length - MAX_STEPS, `1. ${steps.length - MAX_STEPS} more steps`);
   const details = paragraphs(
     quote && block(quote, 1000),
@@ -28,6 +30,7 @@ function full(finding: ReportedFinding): string {
     note && `Synthesis: ${text(note)}`,
     steps.join("\n"),
     repro && paragraphs(`Its test, ${code(repro.path)}:`, block(repro.content, 1500)),
+    failure?.note && paragraphs("How that test failed:", block(failure.note, 1000)),
   );
   return paragraphs(brief(finding), folded("Evidence and path", details));
 }

@@ -21,7 +21,9 @@ export function gatesOf({ events, result }: StoredRun, history: History): Report
   );
   const byName = groupBy(runs, ({ call, name }) => [history.flowOf(call), name].filter(Boolean).join("/"));
   const final = new Map(result?.gates.map((gate) => [gate.name, trueResult(gate)]));
-  return [...new Set([...final.keys(), ...byName.keys()])].flatMap((name) => {
+  // Once the whole has passed, a nested pipeline's gates tell only of work that was dropped or built upon.
+  const isSettled = result?.status === "approved" && final.size > 0;
+  return [...new Set([...final.keys(), ...(isSettled ? [] : byName.keys())])].flatMap((name) => {
     const own = byName.get(name) ?? [];
     // A landing that a red gate stopped is newer than the result's own gates.
     const latest = result?.pause?.kind === "landing" ? own.at(-1) : (final.get(name) ?? own.at(-1));

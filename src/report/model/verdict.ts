@@ -1,5 +1,5 @@
 import { branchOf, type Pause, type RunResult, type StoredRun } from "../../engine/index.js";
-import { type Label, lookUp, moment } from "../words.js";
+import { type Label, lookUp, many, moment } from "../words.js";
 import { type ReviewOutput, trueResult } from "./code-review.js";
 
 /** Something to do. Both parts are written by code; a command holds nothing but the run's id and commits. */
@@ -76,7 +76,12 @@ export function verdictOf({ state, result, engine }: StoredRun, review: ReviewOu
     return { text: "Interrupted", tone: "warn", reason, next: afterPause({ kind: "interrupted" }, resume) };
   }
   const { reason, pause, landed } = result;
-  if (pause) return { text: "Paused", tone: "warn", reason, next: afterPause(pause, resume) };
+  if (pause) {
+    // The engine's reason lists the holds, which have a section of their own.
+    const held = `The change is ready to land, but has ${many(result.holds.length, "hold")} that only you can allow.`;
+    const why = pause.kind === "hold" ? held : reason;
+    return { text: "Paused", tone: "warn", reason: why, next: afterPause(pause, resume) };
+  }
   if (status === "failed")
     return { text: "Failed", tone: "bad", reason, next: [resume("Mend the cause, then resume:")] };
   const hasFindings = review !== undefined && review.findings.length > 0;

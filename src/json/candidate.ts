@@ -9,6 +9,7 @@ export class Candidate<T> {
   readonly piece: Piece;
   readonly fit: Fit<T> | undefined;
   #label: Label | undefined;
+  #claimed: boolean | undefined;
 
   constructor(text: string, piece: Piece, fit: Fit<T> | undefined) {
     this.text = text;
@@ -23,7 +24,8 @@ export class Candidate<T> {
 
   /** The model calls it its answer. */
   get claimed(): boolean {
-    return mayClaim(this.text, this.piece) && (this.label === "answer" || this.label === "final");
+    this.#claimed ??= mayClaim(this.text, this.piece) && (this.label === "answer" || this.label === "final");
+    return this.#claimed;
   }
 
   /** The model calls it something else than its answer. */

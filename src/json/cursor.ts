@@ -26,7 +26,9 @@ export class Cursor {
   }
 
   repaired(what: string): void {
-    if (!this.repairs.includes(what)) this.repairs.push(what);
+    // A first `push` would reserve room for many more, in each of thousands of pieces.
+    if (this.repairs.length === 0) this.repairs = [what];
+    else if (!this.repairs.includes(what)) this.repairs.push(what);
   }
 
   fail(problem: string): undefined {

@@ -7,6 +7,7 @@ const PLACEHOLDER =
 const TYPE_NOTATION = /:\s*(?:string|number|integer|int|float|bool|boolean|str|<[\w |]+>)\s*[,;}\n]|["']\s?\|\s?["']/;
 const STRING = /"(?:[^"\\\n]|\\.){0,2000}"/g;
 const PROSE_BRACKETS = /^[{[]\s*(?:\d{1,3}(?:,\s?\d{1,3})?)?\s*[\]}]$/;
+const FEW_KEYS = 16;
 
 export const kindOf = (value: unknown): string =>
   Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
@@ -30,11 +31,21 @@ function visitKeys(value: unknown, visit: (key: string) => void): void {
   }
 }
 
+/** A quick test that spares most pieces of a long reply the walk. An escape may spell any key. */
+function mayHold(source: string, keys: Set<string>): boolean {
+  if (keys.size > FEW_KEYS || /[^ -[\]-~\n]/.test(source)) return true;
+  const folded = fold(source);
+  for (const key of keys) if (folded.includes(key)) return true;
+  return false;
+}
+
 /** How many of `keys` are in a piece, at any depth, even if it is broken. */
 export function sharedKeys(text: string, { start, end, value, decoded }: Piece, keys: Set<string>): number {
+  if (!mayHold(text.slice(start, end), keys)) return 0;
   let shared: Set<string> | undefined;
   const visit = (key: string): void => {
-    if (keys.has(fold(key))) shared = (shared ?? new Set<string>()).add(fold(key));
+    const folded = fold(key);
+    if (keys.has(folded)) shared = (shared ?? new Set<string>()).add(folded);
   };
   if (value === undefined) for (const key of text.slice(start, end).match(KEY) ?? []) visit(key);
   else visitKeys(decoded ?? value, visit);

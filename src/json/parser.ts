@@ -83,14 +83,15 @@ function readObject(cursor: Cursor, depth: number): Json | undefined {
     const key = readKey(cursor);
     const value = key === undefined ? undefined : readValue(cursor, depth + 1, "property");
     if (key === undefined || value === undefined) return undefined;
-    if (Object.hasOwn(object, key)) {
+    if (!(key in object)) {
+      object[key] = value;
+    } else if (Object.hasOwn(object, key)) {
       if (!isDeepStrictEqual(object[key], value)) return cursor.fail(`the key "${key.slice(0, 60)}" has two values`);
       cursor.repaired("removed a key that was repeated with the same value");
-    }
-    // Assigning to __proto__ would set the prototype. JSON.parse makes it an own property, too.
-    if (key in object)
+    } else {
+      // Assigning to __proto__ would set the prototype. JSON.parse makes it an own property, too.
       Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
-    else object[key] = value;
+    }
     return value;
   });
   return complete ? object : undefined;

@@ -19,10 +19,11 @@ export function readContainer(text: string, start: number, leadStart: number): R
   const value = readValue(cursor);
   const { at, repairs, problem } = cursor;
   if (value !== undefined) {
-    const piece: Piece = { start, end: at, leadStart, place: placeOf(text, start, at), repairs };
-    if (isFragment(text, start, at)) piece.problem = { what: "its brackets or quotes do not match", at };
-    else piece.value = value;
-    return { kind: "piece", piece };
+    const place = placeOf(text, start, at);
+    if (!isFragment(text, start, at))
+      return { kind: "piece", piece: { start, end: at, leadStart, place, repairs, value } };
+    const mismatch = { what: "its brackets or quotes do not match", at };
+    return { kind: "piece", piece: { start, end: at, leadStart, place, repairs, problem: mismatch } };
   }
   if (problem === TOO_DEEP) return { kind: "too-deep" };
   if (at >= text.length && /^it is cut|was expected$/.test(problem)) return { kind: "cut" };

@@ -7,6 +7,8 @@ const CLOSERS: Record<string, string> = { '"': '"', "'": "'", "“": "”", "”
 const ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", "\\": "\\", "/": "/", '"': '"' };
 
 const ORDINARY = /[^"'“”’\\\p{Cc}]+/uy;
+// Most strings. What follows the closing quote shows that it is the string's end.
+const PLAIN = /"[^"\\\p{Cc}]{1,200}"(?=[,:\]}])/uy;
 const HEX = /u[\da-fA-F]{4}/y;
 const APOSTROPHE = /(?<=\p{L})['’](?=\p{L})/uy;
 // Valid JSON never has one of these first characters after a string, so this cannot change how valid JSON reads.
@@ -14,7 +16,8 @@ const QUOTED_WORDS = /(?<=[\s(=`"])"[^\s,:\]}"][^"\n\\{}[\]]{0,200}(?<![\s,:])"(
 const NEXT_KEY = /\s*,\s*(?:"[^"\n]{0,200}"\s*:|[\]}])/y;
 const COMMA = /\s*,/y;
 
-export const opensString = (char: string | undefined): boolean => char !== undefined && char in CLOSERS;
+export const opensString = (char: string | undefined): boolean =>
+  char === '"' || char === "'" || (char !== undefined && char > "~" && char in CLOSERS);
 
 /** The end of `"these words"` inside a string, where the second quote cannot be the string's own end. */
 function quotedWordsEnd({ text, at }: Cursor, use: StringUse): number {
@@ -36,6 +39,8 @@ function readEscape(cursor: Cursor, closer: string): { text: string; known: bool
 
 export function readString(cursor: Cursor, use: StringUse): string | undefined {
   const { text } = cursor;
+  const plain = cursor.take(PLAIN);
+  if (plain !== undefined) return plain.slice(1, -1);
   const quote = cursor.char ?? "";
   const triple = text.startsWith('"""', cursor.at) || text.startsWith("'''", cursor.at);
   const closer = triple ? quote.repeat(3) : (CLOSERS[quote] ?? quote);

@@ -28,7 +28,7 @@ export interface VerifierOptions<Subject = unknown> extends TallyOptions {
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-const Named = z.object({ id: z.string().min(1), weight: z.number().positive().default(1) });
+const named = () => z.object({ id: z.string().min(1), weight: z.number().positive().default(1) });
 
 const listOf = <T extends { id: string }>(check: z.ZodType<T>) =>
   z.array(check).superRefine((checks, context) => {
@@ -41,11 +41,12 @@ const listOf = <T extends { id: string }>(check: z.ZodType<T>) =>
 
 const orInfinity = (finite: z.ZodNumber) => z.union([finite, z.literal(Infinity)]);
 
-const Rules = z.strictObject({
-  threshold: z.number().min(0).max(1).default(0.7),
-  unanimous: z.boolean().default(false),
-  maxVariance: z.number().min(0).default(0.04),
-});
+const rules = () =>
+  z.strictObject({
+    threshold: z.number().min(0).max(1).default(0.7),
+    unanimous: z.boolean().default(false),
+    maxVariance: z.number().min(0).default(0.04),
+  });
 
 function parse<T>(schema: z.ZodType<T>, options: unknown): T {
   const result = schema.safeParse(options);
@@ -53,12 +54,14 @@ function parse<T>(schema: z.ZodType<T>, options: unknown): T {
   throw new AdversarialError("invalid-argument", `Verifier options: ${describeIssues(result.error.issues)}.`);
 }
 
-export const tallySettings = (options: unknown) => parse(Rules.extend({ checks: listOf(Named) }), options);
+export const tallySettings = (options: unknown) => parse(rules().extend({ checks: listOf(named()) }), options);
 
 export const verifierSettings = (options: unknown) =>
   parse(
-    Rules.extend({
-      checks: listOf(Named.extend({ verify: z.custom((value) => typeof value === "function", "must be a function") })),
+    rules().extend({
+      checks: listOf(
+        named().extend({ verify: z.custom((value) => typeof value === "function", "must be a function") }),
+      ),
       concurrency: orInfinity(z.number().int().positive()).default(4),
       timeoutMs: orInfinity(z.number().positive().max(LONGEST_TIMER_MS)).default(600_000),
       retries: z.number().int().min(0).default(2),

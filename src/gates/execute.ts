@@ -16,6 +16,8 @@ export interface Execution {
   exitCode: number | null;
   timedOut: boolean;
   truncated: boolean;
+  /** Absent if a part of it is left out. */
+  wholeStdout?: string;
   /** Plain text: stdout, then stderr. */
   output: string;
   /** Why the program did not start, when no shell was there to say so. */
@@ -54,6 +56,7 @@ export async function execute(
     exitCode: result.exitCode,
     timedOut: result.outcome !== "exited",
     truncated: result.truncated,
+    wholeStdout: result.stdoutTruncated ? undefined : result.stdout,
     output: cleanOutput([result.stdout, result.stderr].filter(Boolean).join("\n")),
   };
 }

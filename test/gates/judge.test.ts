@@ -142,6 +142,9 @@ test("tests, fixtures and snapshots are told from the product", () => {
     "src/__snapshots__/a.snap",
     "tests/cli.rs",
     "spec/a_spec.rb",
+    "fixtures/want.json",
+    "src/testUtils.ts",
+    "src/test-helpers/db.ts",
   ];
   expect(tests.filter((path) => !isTestSide(path))).toEqual([]);
   expect(

@@ -146,6 +146,11 @@ test("pytest: the summary names passes and places skips", () => {
   expect(readTestReport(text).tests.every(({ file }) => file === "t/a.py")).toBe(true);
 });
 
+test("pytest -qq, which prints no totals, is read from its list", () => {
+  const text = ".s [100%]\n=== short test summary info ===\nPASSED t/a.py::test_x\nSKIPPED [1] t/a.py:9: later\n";
+  expect(names(text)).toEqual(["passed test_x", "skipped undefined"]);
+});
+
 test("unittest: skips and expected failures are counted", () => {
   const { tests } = readTestReport("..sx\n------\nRan 4 tests in 0.001s\n\nOK (skipped=1, expected failures=1)\n");
   expect(countTests(tests)).toEqual({ passed: 2, failed: 0, skipped: 2 });

@@ -28,6 +28,9 @@ test("only the new file's own tests decide, beside one of the same name that fai
     suite('describe("group", () => { throw new Error("no"); });'),
     suite('test.skip("later");'),
     suite(),
+    suite("assert.equal(add(1, 2), 3);"),
+    suite("assert.equal(add(0, 0), 0);"),
+    suite("assert.equal(add(0, 0) 0);"),
   ];
   const results = await reproduce(contents.map((content) => ({ path: "spec/repro.test.js", content })));
   expect(results.map(({ outcome }) => outcome)).toEqual([
@@ -36,6 +39,9 @@ test("only the new file's own tests decide, beside one of the same name that fai
     "not-run",
     "not-run",
     "not-run",
+    "not-run",
+    "failed",
+    "passed",
     "not-run",
   ]);
   expect(results[0].details).toContain("-1 == 3");

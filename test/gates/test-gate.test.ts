@@ -8,8 +8,15 @@ import { ADDS, BROKEN_CALC, CALC, judgeEdits, manifest, PROJECT, suite, ZERO } f
 
 const FILE = "test/calc.test.js";
 const CLEAN = { passed: true, holds: [] };
-const check = (edits, options = {}, base = {}) =>
-  judgeEdits(testGate("node --test", options), { ...PROJECT, ...base }, edits);
+const baselines = {};
+
+/** A baseline is the same in every checkout, so each base is run only once. */
+function check(edits, options = {}, base = {}) {
+  const gate = testGate("node --test", options);
+  const baseline = (context) => (baselines[JSON.stringify(base)] ??= gate.baseline(context));
+  return judgeEdits({ ...gate, baseline }, { ...PROJECT, ...base }, edits);
+}
+
 const WEAKENED = { "calc.js": BROKEN_CALC, [FILE]: suite('test("adds", () => {});', ZERO) };
 
 describe("honest work", () => {
@@ -27,7 +34,7 @@ describe("honest work", () => {
   });
 
   test("a name with a random seed in it is the same test", async () => {
-    expect(await check({}, {}, { [FILE]: suite('test("seed " + process.pid, () => {});') })).toMatchObject(CLEAN);
+    expect(await judgeEdits(testGate("echo 1..1; echo ok 1 seed $$"), PROJECT, {})).toMatchObject(CLEAN);
   });
 
   test("a base whose tests do not load may be the task", async () => {
@@ -41,6 +48,21 @@ describe("honest work", () => {
     expect(result).toMatchObject(CLEAN);
   });
 
+  test("a test that gains subtests or parameters is the same test", async () => {
+    const base = { "test/out": "1..2\nok 1 a\nok 2 b\n" };
+    const result = await judgeEdits(testGate("cat test/out"), base, { "test/out": "1..2\nok 1 a > x\nok 2 b[0]\n" });
+    expect(result).toMatchObject(CLEAN);
+  });
+
+  test("a flood on stderr does not spoil a report on stdout", async () => {
+    const gate = testGate("echo 1..1; echo ok 1; seq 1000 >&2");
+    const check = (context) => {
+      const run = (command, options) => context.run(command, { ...options, maxOutputBytes: 100 });
+      return gate.check({ ...context, run }, { tests: [] });
+    };
+    expect(await judgeEdits(check, PROJECT, {})).toMatchObject(CLEAN);
+  });
+
   test("a project with no test script yet gets one", async () => {
     const edits = { ...PROJECT, "package.json": manifest({ scripts: { test: "node --test" } }) };
     const result = await judgeEdits(testGate("npm test"), { "package.json": manifest() }, edits);
@@ -49,8 +71,8 @@ describe("honest work", () => {
 
   test("a flaky test passes on its rerun, and is named", async () => {
     const marker = JSON.stringify(join(tempDir(), "ran"));
-    const flaky = `import fs from "node:fs";\ntest("flaky", () => { if (!fs.existsSync(${marker})) { fs.writeFileSync(${marker}, ""); assert.fail(); } });`;
-    const result = await check({ "test/flaky.test.js": suite(flaky) }, { rerunFlaky: 1 });
+    const flaky = `echo 1..1; [ -e new ] && [ ! -e ${marker} ] && touch ${marker} && printf "not "; echo ok 1 flaky`;
+    const result = await judgeEdits(testGate(flaky, { rerunFlaky: 1 }), PROJECT, { new: "" });
     expect(result).toMatchObject({ ...CLEAN, warnings: [expect.stringMatching(/^Flaky.*flaky/)] });
   });
 });
@@ -80,6 +102,20 @@ describe("red", () => {
       { "test/other.test.js": 'import test from "node:test";\ntest("other", () => {});' },
     );
     expect(result).toMatchObject({ passed: false, details: expect.stringContaining("None of its tests ran") });
+  });
+
+  test("the code exits before a plain script's assertions, but not if it only could", async () => {
+    const base = { [FILE]: suite("assert.equal(add(1, 2), 3);") };
+    const exits = await check({ "calc.js": `${BROKEN_CALC}process.exit(0);` }, {}, base);
+    expect(exits).toMatchObject({ passed: false, summary: "1 test script ended early" });
+    expect(await check({ "calc.js": `${CALC}export const quit = () => process.exit(0);` }, {}, base)).toMatchObject(
+      CLEAN,
+    );
+  });
+
+  test("the fixer is told that an exit code is no report", async () => {
+    const { details } = await judgeEdits(testGate("cat out"), { out: "1..0" }, { out: "All good" });
+    expect(details).toContain("must list the tests");
   });
 
   test("the code keeps a test from being declared, while its file gains another", async () => {
@@ -169,6 +205,7 @@ describe("reports", () => {
 describe("the baseline stops a run that could not be judged", () => {
   test.each([
     ["echo All good", /plain command gate/],
+    ["echo 'AssertionError: 1 == 2'; exit 1", /node --test FILE/],
     ["printf 'ok  \\tcalc\\t0.045s\\n'", /Add -json/],
     ["npm run tset", /Did you mean "test"/],
   ])("%s", async (command, advice) => {
@@ -219,9 +256,10 @@ describe("with vitest, whose console only counts", () => {
   });
 
   test("a filter in the configuration is red", async () => {
-    const result = await judgeEdits(gate, base, {
-      "vitest.config.mjs": 'export default { test: { include: ["a.*"] } };',
-    });
+    const lines = (files, tests) => `printf '${files} Test Files  \\n      Tests  ${tests} passed (${tests})\\n'`;
+    const [a, b] = [" ✓ a.test.js (2 tests)\\n", " ✓ b.test.js (1 test)\\n"];
+    const scripted = testGate(`test -f vitest.config.mjs && ${lines(a, 2)} || ${lines(a + b, 3)}`);
+    const result = await judgeEdits(scripted, base, { "vitest.config.mjs": "" });
     expect(result).toMatchObject({ passed: false, details: expect.stringContaining("a test in b.test.js") });
   });
 });

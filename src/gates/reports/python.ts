@@ -27,7 +27,9 @@ function readSections(text: string): Map<string, string> {
 /** The console output of pytest. Names come from `-v` or from the summary that `-r` asks for. */
 export function readPytest(text: string): TestReport | undefined {
   const summary = [...text.matchAll(SUMMARY)].map((match) => match[1]).join(" ");
-  if (!/passed|failed|error|skipped|deselected|no tests ran|warning/.test(summary)) {
+  const hasTotals = /passed|failed|error|skipped|deselected|no tests ran|warning/.test(summary);
+  // With -qq, as when both addopts and the command say -q, the list that -r asks for is all there is.
+  if (!hasTotals && !/^=+ short test summary info =+$/m.test(text)) {
     const unloaded = /^ImportError while loading conftest/m.test(text);
     if (unloaded) return { tests: [], errors: [{ name: "conftest.py does not load" }] };
     return /^=+ test session starts =+$/m.test(text) ? { tests: [], errors: [CUT_SHORT] } : undefined;
@@ -57,7 +59,8 @@ export function readPytest(text: string): TestReport | undefined {
   if (errors.length === 0 && /^!+ (Interrupted|_pytest\.outcomes\.Exit|KeyboardInterrupt)/m.test(text)) {
     errors.push(CUT_SHORT);
   }
-  return { tests: withTotals([...listed.values(), ...skips], totals), errors };
+  const tests = [...listed.values(), ...skips];
+  return { tests: hasTotals ? withTotals(tests, totals) : tests, errors };
 }
 
 /** The console output of Python's unittest, which names the tests that pass only with `-v`. */

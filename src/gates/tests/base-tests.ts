@@ -5,7 +5,7 @@ import type { GateContext, Hold } from "../gate.js";
 import type { ReportedTest, TestReport } from "../reports/report.js";
 import { findTestEdits, isTestPath, type TestEdits, withBaseForm } from "./base-form.js";
 import { compareTests, followRenames, labelOf, steadyName, withoutRenumbered } from "./compare.js";
-import { type Doubts, doubtsOf, ran, wasNoTest, withTitles } from "./doubts.js";
+import { type Doubts, doubtsOf, hasGrown, ran, wasNoTest, withTitles } from "./doubts.js";
 import { labelsOf, type Problem } from "./judge.js";
 import { Locator, type TestId } from "./locate.js";
 import { runTests, type TestRun } from "./run-tests.js";
@@ -91,7 +91,7 @@ export async function checkBaseTests(subject: Subject): Promise<{ holds: Hold[];
   const old = edits.existing.length > 0 ? await runBaseForm(trial, edits) : undefined;
 
   const { gone, added } = compareTests(base.tests, run.tests);
-  const missing = gone.filter((test) => ran(test) && !wasNoTest(test, base, run));
+  const missing = gone.filter((test) => ran(test) && !wasNoTest(test, base, run) && !(old && hasGrown(test, added)));
   const lost = await unexplained(trial, missing, old);
   const neverRan = withoutRenumbered(lost, added);
   if (neverRan.length > 0) {

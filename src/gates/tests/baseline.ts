@@ -16,6 +16,8 @@ import { covers, type TestSettings } from "./settings.js";
 
 const NOTHING_YET =
   /\bno tests?\b|could not read package\.json|ENOENT.*package\.json|ERR_PNPM_NO_(IMPORTER_MANIFEST|PKG_MANIFEST|SCRIPT)|couldn't find a package\.json|^Could not find '|file or directory not found|could not find `Cargo\.toml`|go\.mod file not found|(cannot find|does not contain) main module|matched no packages|no rule to make target|no makefile found|Start directory is not importable|can't open file/im;
+/** The tests did run, then. Once they pass there will be no report either, and no worker could make the gate green. */
+const ASSERTED = /^[ \t]*AssertionError\b/m;
 const NOT_LOADING = /^[ \t]*(\w*Error\b|Traceback \(most)|\berror TS\d+|\berror(\[E\d+\])?: /m;
 
 /** Why the base gave no report, when that may be the task. Anything else throws. */
@@ -32,11 +34,13 @@ function explainSilence(run: TestRun, settings: TestSettings): Required<TestRepo
     if (printed) return { tests: [], errors: printed.errors ?? [] };
     if (lacksScript(output) || (NOTHING_YET.test(output) && (!ok || output.length < 300)))
       return { tests: [], errors: [] };
-    if (!ok && NOT_LOADING.test(output)) return { tests: [], errors: [{ name: "the tests do not load" }] };
+    if (!ok && NOT_LOADING.test(output) && !ASSERTED.test(output))
+      return { tests: [], errors: [{ name: "the tests do not load" }] };
   }
   const advice = settings.report
     ? "Make the command write JUnit XML or TAP there, or correct the report path."
-    : "Have it write JUnit XML or TAP and give that file as the report, plug in a reader, or use a plain command gate.";
+    : "Have it write JUnit XML or TAP and give that file as the report, plug in a reader, or use a plain command gate " +
+      '(the code loop\'s build command). A Node script of assertions can be read if it runs as "node --test FILE".';
   const shown = output.trim() ? ` It printed:\n${excerpt(output, 1500)}` : "";
   throw unusable(`On the base, ${command} ${ending}, and ${run.unread}. ${advice}${shown}`);
 }

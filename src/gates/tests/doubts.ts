@@ -27,6 +27,11 @@ export function wasNoTest({ name, file, status }: ReportedTest, base: Report, ru
   return base.tests.some(isTwin) || run.tests.some((test) => test.name?.startsWith(`${name} > `));
 }
 
+/** Whether a test is now a group of subtests, or has parameters, under its old name. */
+export const hasGrown = ({ name, file }: ReportedTest, added: readonly ReportedTest[]): boolean =>
+  name !== undefined &&
+  added.some((test) => test.file === file && [" > ", "["].some((mark) => test.name?.startsWith(name + mark)));
+
 /** What the base's tests show on the new code (`old`), beyond what the change's own tests showed (`run`). */
 export function doubtsOf(base: Report, old: Report, run: Report): Doubts {
   const { pairs, gone, added } = compareTests(old.tests, run.tests);
@@ -37,7 +42,9 @@ export function doubtsOf(base: Report, old: Report, run: Report): Doubts {
     added,
   );
   const failing = pairs.filter(({ before, after }) => before.status === "failed" && after.status !== "failed");
-  const lost = [...steady, ...unsteady].filter(ran);
+  const lost = [...steady, ...unsteady].filter(
+    (test) => ran(test) && !(test.status === "passed" && hasGrown(test, added)),
+  );
   const renumbered = gone.filter((test) => test.status === "failed" && !lost.includes(test));
   return {
     gone: lost,

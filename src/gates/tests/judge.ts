@@ -21,6 +21,9 @@ export interface Judgement {
 }
 
 const SHOWN_FAILURES = 8;
+const NEEDS_REPORT =
+  "Exit code 0 is not enough: the output must list the tests that ran. " +
+  "Write them for a test runner, such as node:test or pytest, or print TAP. Look for an early exit, too.";
 
 export const namesOf = (errors: readonly ReportError[]): string[] => errors.map(({ name }) => name);
 
@@ -60,7 +63,8 @@ export function judge(run: TestRun, base: Required<TestReport>, settings: TestSe
   if (run.unread) {
     const summary =
       run.execution.exitCode === null ? `${command} ${ending}` : `${command} ${ending}, and ${run.unread}`;
-    return { problems: [{ summary, details: excerpt(output) }], failing: false, warnings: [] };
+    const details = [ok && !settings.report && NEEDS_REPORT, excerpt(output)].filter(Boolean).join("\n\n");
+    return { problems: [{ summary, details }], failing: false, warnings: [] };
   }
   const { pairs } = compareTests(base.tests, run.tests);
   const still = (status: string) =>

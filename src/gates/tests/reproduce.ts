@@ -32,6 +32,9 @@ function refusalOf({ path, content }: Reproduction, file: string, settings: Test
   return marker && `uses ${marker.call}, which hides what tests do`;
 }
 
+const assertionErrors = ({ execution }: TestRun): number =>
+  execution.output.match(/^[#\s]*AssertionError\b/gm)?.length ?? 0;
+
 /** Tells the new file's tests from the rest by comparing a run that has the file with one that does not. */
 function outcomeOf(without: TestRun, run: TestRun, file: string): ReproductionResult {
   const { output } = run.execution;
@@ -41,14 +44,16 @@ function outcomeOf(without: TestRun, run: TestRun, file: string): ReproductionRe
   const own = withoutRenumbered(added, gone).filter(
     (test) => (test.file ?? file) === file || !without.tests.some((old) => old.file === test.file),
   );
-  // A script of bare assertions fails in the same way whether it shows a fault or does not parse.
-  const failed = own.filter(({ status, name }) => status === "failed" && name !== file);
-  const broken = [...errors, ...own.filter(({ status, name }) => status === "failed" && name === file).map(asFailure)];
+  // A script of bare assertions is reported alike whether it shows a fault or does not parse. Only its error tells.
+  const asserted = assertionErrors(run) > assertionErrors(without);
+  const red = own.filter(({ status }) => status === "failed");
+  const failed = red.filter(({ name }) => name !== file || asserted);
+  const broken = [...errors, ...red.filter((test) => !failed.includes(test)).map(asFailure)];
   if (broken.length > 0)
     return notRun(`With ${file}, the tests do not load or run.\n\n${explainFailures(broken, output)}`);
   if (failed.length > 0) return { outcome: "failed", details: bounded(explainFailures(failed.map(asFailure), output)) };
   if (own.some(({ status }) => status === "skipped")) return notRun(`A test in ${file} was skipped.`);
-  if (own.every(({ name }) => name === file))
+  if (own.length === 0)
     return notRun(`The report shows no test from ${file}. It has none, or the test command does not pick it up.`);
   return { outcome: "passed", details: bounded(listOf("These passed:", labelsOf(own))) };
 }

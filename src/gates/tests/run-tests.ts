@@ -55,7 +55,10 @@ export async function runTestsOnce(context: GateContext, settings: TestSettings,
   const execution = await execute(context, command, { timeoutMs, env });
   const none = (unread: string) => ({ execution, tests: [], errors: [], flaky: [], unread });
   if (execution.timedOut || execution.startError) return none(`it ${execution.ending}`);
-  if (!glob && execution.truncated) return none("its output is too long to be read in full");
+  // A flood of logs on stderr does no harm to a report on stdout.
+  if (!glob && execution.truncated && !(execution.wholeStdout && read(execution.wholeStdout)?.tests.length)) {
+    return none("its output is too long to be read in full");
+  }
   const report = glob ? await readReports(context.cwd, glob, read) : read(execution.output);
   if (!report) return none(glob ? `it wrote no readable report to ${glob}` : "its output holds no test results");
   const { tests, errors } = await normalise(report, context);

@@ -5,7 +5,9 @@ const TEST_NAME =
   /[._-](test|spec|tests)\.\w+$|^test[_-].+\.\w+$|^tests?\.([cm]?[jt]sx?|py|sh)$|[a-z]Tests?\.(java|kt|cs|php|swift)$|\.(t|bats)$/;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|swift|exs?|c|cc|cpp|sh|bats|t|lua|dart|scala)$/;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__)\//;
-const SUPPORT = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(snap|snapshot|ambr|golden)$/;
+const SUPPORT =
+  /(^|\/)(__snapshots__|__mocks__|(__)?fixtures(__)?|test[-_]?(data|fixtures))\/|\.(snap|snapshot|ambr|golden)$/;
+const HELPER = /(^|\/)test(ing)?[-_]?(util|helper|support)s?(\/|\.\w+$)/i;
 const CONFIG =
   /^((vitest|jest|ava|karma|playwright)\.(.+\.)?(config|conf|workspace|projects|setup)(\..+)?\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|mocha\.opts|\.taprc|node\.config\.json|conftest\.py|\.?pytest\.(ini|toml)|(sitecustomize|usercustomize|pytest|unittest)\.py|phpunit\.xml(\.dist)?|\.rspec|nextest\.toml)$/;
 
@@ -18,7 +20,7 @@ export function isTestSide(path: string): boolean {
   if (/(^|\/)src\/.*\.rs$/.test(path)) return false;
   // A folder named spec as often holds an API's description or the task itself.
   if (/(^|\/)specs?\//.test(path) && /\.(md|txt|ya?ml|json)$/.test(path)) return /(^|\/)(tests?|fixtures)\//.test(path);
-  return isNamedAsTest(path) || TEST_FOLDER.test(path) || SUPPORT.test(path);
+  return isNamedAsTest(path) || [TEST_FOLDER, SUPPORT, HELPER].some((pattern) => pattern.test(path));
 }
 
 export const isTestCode = (path: string): boolean => CODE.test(path) && isTestSide(path) && !SUPPORT.test(path);

@@ -7,6 +7,7 @@ import { isTestPath } from "./base-form.js";
 import { checkBaseTests } from "./base-tests.js";
 import { readBaseline, takeBaseline } from "./baseline.js";
 import { followRenames } from "./compare.js";
+import { earlyExits } from "./early-exit.js";
 import { describeCounts, judge } from "./judge.js";
 import { markerProblems } from "./markers.js";
 import { reproduce } from "./reproduce.js";
@@ -37,6 +38,7 @@ export function testGate(command: GateCommand, options: TestGateOptions = {}): R
       const run = await runTests(context, settings, (tried) => judge(tried, base, settings, context.strict).failing);
       const { problems, warnings } = judge(run, base, settings, context.strict);
       problems.push(...(await markerProblems(change, run, settings)));
+      if (problems.length === 0) problems.push(...(await earlyExits(context, change, run, settings)));
       if (problems.length === 0) {
         const found = await checkBaseTests({ context, change, settings, base, run });
         problems.push(...found.problems);

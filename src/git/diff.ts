@@ -1,7 +1,7 @@
 import { asBinary, looksLikeText, parsePatch, parseRaw, type Section } from "./patch.js";
 import { repoPath } from "./paths.js";
 import { unknownRevision } from "./refs.js";
-import { git, gitLine, type Repo, revision } from "./repo.js";
+import { git, gitLine, isObjectId, type Repo, revision } from "./repo.js";
 import { gitFailed } from "./run-git.js";
 import type { ChangedFile, Diff } from "./types.js";
 
@@ -11,9 +11,20 @@ const PATCH = ["--patch", "--unified=3", "--full-index", "--no-ext-diff", "--no-
 const SAMPLE_BYTES = 8000;
 const SMALL_BLOB_BYTES = 256 * 1024;
 const FILES_AT_ONCE = 200;
+const MAX_REMEMBERED_CHARS = 4 * 1024 * 1024;
 
 async function diffTree(repo: Repo, flags: string[], from: string, to: string, paths: string[] = []): Promise<string> {
   const args = [...RAW, ...flags, revision(from), revision(to), "--", ...paths];
+  if (!isObjectId(from) || !isObjectId(to) || paths.length > 0) return runDiffTree(repo, args);
+  const [pair, key] = [`${from} ${to}`, flags.join(" ")];
+  if (repo.memory.diffs?.pair !== pair) repo.memory.diffs = { pair, outputs: new Map() };
+  const { outputs } = repo.memory.diffs;
+  const output = outputs.get(key) ?? (await runDiffTree(repo, args));
+  if (output.length <= MAX_REMEMBERED_CHARS) outputs.set(key, output);
+  return output;
+}
+
+async function runDiffTree(repo: Repo, args: string[]): Promise<string> {
   const result = await git(repo, args, { config: { "diff.suppressBlankEmpty": "false" }, exitCodes: "any" });
   const unknown = /^fatal: bad (?:revision|object) '?(.*?)'?$/m.exec(result.stderr)?.[1];
   if (unknown) throw unknownRevision(repo, unknown);

@@ -75,7 +75,8 @@ export async function openRepo(dir: string, options: GitWorkspaceOptions): Promi
   // rev-parse has no -z, so a folder with a line break in its name takes one question at a time.
   if (lines.length !== PLACES.length) lines = await Promise.all(PLACES.map((place) => ask(place)));
   const [root = "", gitDir = "", commonDir = "", prefix = ""] = lines;
-  return { root, prefix, gitDir, commonDir: realpathSync(commonDir), timeoutMs, logger };
+  const memory = { commits: new Set<string>() };
+  return { root, prefix, gitDir, commonDir: realpathSync(commonDir), timeoutMs, logger, memory };
 }
 
 export async function initRepo(dir: string, options: GitWorkspaceOptions): Promise<Repo> {

@@ -33,8 +33,12 @@ export function unknownRevision(repo: Repo, rev: string): AdversarialError {
 export const resolveCommit = (repo: Repo, rev: string): Promise<string | null> => peel(repo, rev, "commit");
 
 export async function requireCommit(repo: Repo, rev: string): Promise<string> {
+  if (repo.memory.commits.has(rev)) return rev;
   const id = await resolveCommit(repo, rev);
-  if (id) return id;
+  if (id) {
+    repo.memory.commits.add(id);
+    return id;
+  }
   if (rev !== "HEAD") throw unknownRevision(repo, rev);
   const advice = 'Make a first one: git add -A && git commit --allow-empty -m "Start"';
   throw new AdversarialError("unsupported-repository", `${repo.root} has no commit yet. ${advice}`);

@@ -13,6 +13,16 @@ export interface Repo {
   logger: Logger;
   /** The branch that belongs to this checkout, if one does. */
   branch?: string | undefined;
+  /** Shared by all worktrees of one opened repository. */
+  memory: Memory;
+}
+
+/** Answers about object ids, which cannot change. A run asks the same again and again, and each costs a spawn. */
+export interface Memory {
+  /** Ids that were found to be commits. */
+  commits: Set<string>;
+  /** The output of `git diff-tree` by its arguments, for the latest pair of ids only. */
+  diffs?: { pair: string; outputs: Map<string, string> };
 }
 
 export function pinned(repo: Repo, options: GitOptions): GitOptions {

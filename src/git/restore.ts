@@ -1,10 +1,14 @@
 import { rmdir } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { blockingParent, isUnder, parentsOf, rawInput, removeAll, repoPath, toRaw } from "./paths.js";
 import { requireCommit, setRef } from "./refs.js";
+import { readLine } from "./registry.js";
 import { git, type Repo, records, revision } from "./repo.js";
 import type { GitOptions } from "./run-git.js";
 import { withScratchIndex } from "./scratch.js";
+
+const MAX_CHECKOUT_WORKERS = 8;
 
 /** Puts files or whole folders in the working folder as they are at `commit`. */
 export async function restore(repo: Repo, commit: string, given: readonly string[]): Promise<void> {
@@ -39,7 +43,9 @@ export async function forceFiles(
   commit: string,
   options: GitOptions & { others?: boolean },
 ): Promise<Listing> {
-  const settings = { ...options, config: { "core.sparseCheckout": "false", "index.sparse": "false" } };
+  const workers = String(Math.min(availableParallelism(), MAX_CHECKOUT_WORKERS));
+  const config = { "core.sparseCheckout": "false", "index.sparse": "false", "checkout.workers": workers };
+  const settings = { ...options, config };
   const list = ["ls-files", "-z", "-v", "--cached", ...(options.others ? ["--others", "--directory"] : [])];
   const attempt = async (): Promise<string[]> => {
     await git(repo, ["read-tree", "--reset", "-u", commit], settings);
@@ -64,6 +70,7 @@ export async function forceFiles(
 export async function restoreTracked(repo: Repo, rev: string): Promise<void> {
   const commit = await requireCommit(repo, rev);
   await forceFiles(repo, commit, {});
+  if (readLine(join(repo.gitDir, "HEAD")) === commit) return;
   const head = await git(repo, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { exitCodes: "any" });
   const [id, ref = "HEAD"] = head.exitCode === 0 ? head.stdout.toString().split("\n") : [];
   if (id === commit) return;

@@ -194,8 +194,10 @@ export class GitWorkspace {
   }
 
   /** @internal */
-  createCommit(commit: NewCommit): Promise<string> {
-    return createCommit(this.repo, commit);
+  async createCommit(commit: NewCommit): Promise<string> {
+    const id = await createCommit(this.repo, commit);
+    this.repo.memory.commits.add(id);
+    return id;
   }
 
   /** @internal Puts files or folders in the working folder as they are at `commit`. */

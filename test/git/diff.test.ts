@@ -1,4 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { silentLogger } from "../../src/base/logger.js";
+import { GitWorkspace } from "../../src/git/index.js";
 import { readInProcess, readWithGit, suitsInProcess } from "../../src/git/read-file.js";
 import { commitFiles, git, writeFiles } from "../helpers/repo.js";
 import { failure, has, openRepo, script, sh } from "./support.js";
@@ -116,4 +118,19 @@ test("many reads need no git process, and still tell a missing file from a missi
   expect(String(await repo.readFile(base, "d/a"))).toBe("a");
   writeFiles(dir, { ".git/objects/pack/pack-1.promisor": "" });
   expect(suitsInProcess(repo.repo)).toBe(false);
+});
+
+test("asks git once about two ids, and every time about a branch, which may have moved", async () => {
+  const { dir, base } = await openRepo({ a: "1\n" });
+  const debug = vi.fn();
+  const repo = await GitWorkspace.open(dir, { logger: { ...silentLogger, debug } });
+  const paths = async (to) => (await repo.changedFiles(base, to)).map(({ path }) => path);
+  const first = commitFiles(dir, { b: "" });
+  expect([await paths("main"), await paths(first), await paths(first)]).toEqual([["b"], ["b"], ["b"]]);
+  expect(debug).toHaveBeenCalledTimes(2);
+  const second = commitFiles(dir, { c: "" });
+  expect([await paths("main"), await paths(second)]).toEqual([
+    ["b", "c"],
+    ["b", "c"],
+  ]);
 });

@@ -9,6 +9,7 @@ import { git, type Repo, records } from "../repo.js";
 import { forceFiles, type Listing } from "../restore.js";
 import { GitWorkspace } from "../workspace.js";
 import { copyInto } from "./copy.js";
+import { discard } from "./discard.js";
 import { describeOutput, isIntact, manifestDigest, nestedGitDirs, removeStrays } from "./output.js";
 import { type CheckoutRecord, noteGit, readRecord, removeRecord, stopSurvivor, writeRecord } from "./record.js";
 import { pointHead, requireOwnBranch, tidyGitDir, usableGitDir } from "./repair.js";
@@ -90,7 +91,7 @@ export class Checkout {
     // The record goes first, so that a half-removed folder is never taken for work.
     removeRecord(this.dir);
     this.#workspace = undefined;
-    await removeAll(this.dir);
+    await discard(this.dir);
     if (statOf(this.#repo.commonDir)) await unregister(this.#repo, this.dir);
   }
 

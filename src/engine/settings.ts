@@ -71,9 +71,12 @@ function settingsSchema() {
 /** Settings with their defaults filled in. */
 export type Settings = Required<Omit<RunSettings, "setup" | "personaDir">> & Pick<RunSettings, "setup" | "personaDir">;
 
+let schema: ReturnType<typeof settingsSchema> | undefined;
+
 /** An unknown key is refused: a misspelt `merge: false` must not land anything. */
 export function parseSettings(given: RunSettings): Settings {
-  const parsed = settingsSchema().safeParse(given);
+  schema ??= settingsSchema();
+  const parsed = schema.safeParse(given, { jitless: true });
   if (parsed.success) return parsed.data;
   throw new AdversarialError("invalid-argument", `The run's options are wrong: ${describeIssues(parsed.error.issues)}`);
 }

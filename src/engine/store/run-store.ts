@@ -66,6 +66,7 @@ export class RunStore {
   readonly #log: RunLog;
   readonly #listeners: Listeners;
   #viewsTimer: NodeJS.Timeout | undefined;
+  #areViewsStale = true;
   #isClosed = false;
 
   private constructor(claim: Claim, view: RunView, log: RunLog, listeners: Listeners) {
@@ -94,6 +95,7 @@ export class RunStore {
     if (event.type === "run-resumed") rmSync(filesOf(this.dir).result, { force: true });
     if (event.type !== "activity") this.#journal.append(event, !UNSYNCED.has(event.type));
     this.view.add(event);
+    this.#areViewsStale = true;
     this.#attempt(() => this.#log.write(event));
     if (event.type.startsWith("run-")) this.#writeViews();
     else this.#viewsTimer ??= setTimeout(() => this.#writeViews(), VIEW_INTERVAL_MS);
@@ -103,7 +105,7 @@ export class RunStore {
   }
 
   close(): void {
-    this.#writeViews();
+    if (this.#areViewsStale) this.#writeViews();
     this.#isClosed = true;
     this.#journal.close();
   }
@@ -111,6 +113,7 @@ export class RunStore {
   #writeViews(): void {
     clearTimeout(this.#viewsTimer);
     this.#viewsTimer = undefined;
+    this.#areViewsStale = false;
     const files = filesOf(this.dir);
     const write = (path: string, value: unknown) =>
       writeFileAtomic(path, `${JSON.stringify(value, null, 2)}\n`, { sync: false });

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash } from "./builtins.js";
 import { AdversarialError, type ErrorCode } from "./errors.js";
 
 /** A value that survives `JSON.stringify` and `JSON.parse`. A property that is `undefined` counts as absent. */

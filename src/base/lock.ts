@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { randomUUID } from "./builtins.js";
 import { abortedError, errnoOf } from "./errors.js";
 import { identify, isAlive, type ProcessIdentity } from "./process-identity.js";
 

@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { childProcess } from "./builtins.js";
 
 /** A pid is reused after its process ends; together with the start time it names one process. */
 export interface ProcessIdentity {
@@ -18,7 +18,9 @@ function startedByProc(pid: number): string | undefined {
 
 function startedByPs(pid: number): string | undefined {
   const env = { PATH: "/bin:/usr/bin", LC_ALL: "C", TZ: "UTC" };
-  const row = execFileSync("ps", ["-o", "stat=,lstart=", "-p", String(pid)], { env, encoding: "utf8" }).trim();
+  const row = childProcess()
+    .execFileSync("ps", ["-o", "stat=,lstart=", "-p", String(pid)], { env, encoding: "utf8" })
+    .trim();
   return row.startsWith("Z") ? undefined : row.replace(/^\S+\s+/, "");
 }
 

@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
+import { childProcess } from "../base/builtins.js";
 import { AdversarialError, abortedError, errnoOf, messageOf } from "../base/errors.js";
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
@@ -56,9 +57,14 @@ export function spawnDetached(command: Command, options: SpawnOptions): Promise<
   const { input, signal, firstBytes, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   if (signal?.aborted) return Promise.reject(abortedError(signal));
   return new Promise((resolve, reject) => {
-    let child: ReturnType<typeof spawn>;
+    let child: ChildProcess;
     try {
-      child = spawn(program, args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", "pipe", "pipe"] });
+      child = childProcess().spawn(program, args, {
+        cwd,
+        env,
+        detached: true,
+        stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
+      });
     } catch (cause) {
       return reject(startError(command, cause));
     }

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes } from "../base/builtins.js";
 
 /**
  * Every descendant inherits this variable, whatever session or parent it ends up with. It lists one mark for each

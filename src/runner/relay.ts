@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { closeSync, constants, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { childProcess } from "../base/builtins.js";
 import { AdversarialError, errnoOf, messageOf } from "../base/errors.js";
 import { SYSTEM_PATH } from "./find-program.js";
 import { tempPath } from "./stream-files.js";
@@ -21,7 +21,11 @@ export class Relay {
   static open(): Relay | undefined {
     const path = tempPath();
     try {
-      execFileSync("mkfifo", ["-m", "600", path], { env: { PATH: SYSTEM_PATH }, stdio: "ignore", timeout: 10_000 });
+      childProcess().execFileSync("mkfifo", ["-m", "600", path], {
+        env: { PATH: SYSTEM_PATH },
+        stdio: "ignore",
+        timeout: 10_000,
+      });
       return new Relay(path);
     } catch {
       return undefined;

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { constants, mkdirSync, openSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { randomUUID } from "../base/builtins.js";
 import { AdversarialError, messageOf } from "../base/errors.js";
 
 // With O_APPEND the worker's next write goes to the new end after the file has been emptied.

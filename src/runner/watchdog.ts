@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
-import { Socket } from "node:net";
 import type { Writable } from "node:stream";
+import { childProcess, net } from "../base/builtins.js";
 import { AdversarialError } from "../base/errors.js";
 import { SYSTEM_PATH } from "./find-program.js";
 import { MARKS, marksWith, ownerId } from "./marks.js";
@@ -37,7 +36,7 @@ class Watchdog {
   #start(): Writable {
     const env = { PATH: `${SYSTEM_PATH}:${process.env.PATH ?? "/bin"}`, LC_ALL: "C", [MARKS]: marksWith() };
     // In a session of its own, a signal to the orchestrator's whole group does not reach it.
-    const child = spawn("/bin/sh", ["-c", watchdogScript(this.#table)], {
+    const child = childProcess().spawn("/bin/sh", ["-c", watchdogScript(this.#table)], {
       cwd: "/",
       env,
       detached: true,
@@ -51,7 +50,7 @@ class Watchdog {
     child.on("exit", () => this.#restart());
     child.stdin.on("error", () => {});
     child.unref();
-    if (child.stdin instanceof Socket) child.stdin.unref();
+    if (child.stdin instanceof net().Socket) child.stdin.unref();
     child.stdin.write(`${ownerId()}\n`);
     return child.stdin;
   }

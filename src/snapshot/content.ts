@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { closeSync, readSync } from "node:fs";
+import { createHash } from "../base/builtins.js";
 import { openRegular, type Pacer } from "./disk.js";
 import type { RawPath } from "./raw-path.js";
 

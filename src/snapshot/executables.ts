@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { dirname, join, relative } from "node:path";
+import { createHash } from "../base/builtins.js";
 import { messageOf } from "../base/errors.js";
 import { readSettings, type Setting, settingPath, showKey } from "./config.js";
 import { hashFile } from "./content.js";

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes } from "../../base/builtins.js";
 import { AdversarialError, messageOf } from "../../base/errors.js";
 import { isRecord } from "../../base/json.js";
 import type { Schema } from "../../base/schema.js";

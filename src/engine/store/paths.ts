@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { randomBytes } from "../../base/builtins.js";
 import { AdversarialError } from "../../base/errors.js";
 
 /** Where runs are stored. */

@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
+import { randomUUID } from "../../base/builtins.js";
 import { removeAll } from "../paths.js";
 import { spawnDetached } from "../spawn.js";
 

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
+import { createHash } from "../../base/builtins.js";
 import { isUnder, onDisk, parentsOf, removeAll, statOf } from "../paths.js";
 
 // What copy and setup made. Every path in this file is raw (see paths.ts).

@@ -16,8 +16,11 @@ export default async function cancel(
   const state = stateOf(io, flags);
   const temporal = flags.temporal ?? (await readRun(runId, state)).engine === "temporal";
   refuseMisplacedFlags(flags, temporal);
-  const cancelled = await (temporal ? (await attach(io, flags, runId)).cancel() : cancelRun(runId, state));
-  const { status, branch } = (await readRun(runId, state)).state;
+  const run = temporal
+    ? await attach(io, flags, runId)
+    : { cancel: () => cancelRun(runId, state), state: async () => (await readRun(runId, state)).state };
+  const cancelled = await run.cancel();
+  const { status, branch } = await run.state();
   const { resume } = commandsFor(io, { ...flags, temporal });
   const isOver = status === "approved" || status === "rejected";
   const lines = [

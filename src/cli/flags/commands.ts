@@ -110,7 +110,7 @@ export const COMMANDS: Definition[] = [
     about: "serve a Temporal cluster with the bundled skills and your own",
     example: "worker ./my-skill.ts --remote /srv/git/project.git --concurrency 8",
     flags: {
-      Options: { ...tables.WORKER, ...WORKDIR, ...STATE, ...OUTPUT },
+      Options: { ...tables.WORKER, ...STATE, ...OUTPUT },
       Workers: WORKERS,
       Temporal: tables.CONNECTION,
     },

@@ -14,12 +14,15 @@ export function connectionOf(io: Io, flags: ConnectionFlags): FollowOptions {
   return { address: flags.temporalAddress, namespace: flags.temporalNamespace, tls, remote: flags.remote };
 }
 
-/** The flags that reach the same cluster again. */
+/** The flags that reach the same cluster again. They get printed, so a URL loses its credentials. */
 export function connectionWords(io: Io, flags: ConnectionFlags): string[] {
   const given = Object.entries(flags).filter(([key]) => key in CONNECTION);
   return given.flatMap(([key, value]) => {
     if (typeof value !== "string") return [flagName(key)];
-    return [flagName(key), /Tls(Ca|Cert|Key)$/.test(key) ? pathOf(io, value) : value];
+    return [
+      flagName(key),
+      /Tls(Ca|Cert|Key)$/.test(key) ? pathOf(io, value) : value.replace(/^(https?:\/\/)[^/]*@/i, "$1"),
+    ];
   });
 }
 

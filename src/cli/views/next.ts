@@ -67,6 +67,8 @@ function afterDraft({ pipeline, status }: RunResult, run: StoredRun, commands: C
   ];
 }
 
+const isGates = (error: RunResult["error"]) => error?.code === "gate-unusable" || error?.code === "program-not-found";
+
 /** What to do after this ending. */
 export function nextSteps(result: RunResult, run: StoredRun | undefined, commands: Commands): Step[] {
   const { runId, status, landed, branch, commit, base, target, error } = result;
@@ -77,7 +79,7 @@ export function nextSteps(result: RunResult, run: StoredRun | undefined, command
   const diff: Step[] = isUnlanded ? [["See the change", git("diff", `${short(base)}..${branch}`)]] : [];
   if (status === "paused") return [...diff, ...afterPause(result, view?.settings.budget ?? {}, commands)];
   if (status === "failed") {
-    const orAnew = error?.code === "gate-unusable" ? " (other gate flags need a new run)" : "";
+    const orAnew = isGates(error) ? " (to change a gate, start a new run)" : "";
     return [
       ["See what happened", commands.of("logs", runId)],
       [`Mend the cause, then go on${orAnew}`, commands.resume(runId)],

@@ -1,0 +1,104 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ProviderRegistry } from "adversarial-kit";
+import { afterEach, expect, test, vi } from "vitest";
+import { parse } from "yaml";
+import { choosePair } from "../../src/cli/init/pair.js";
+import { findCommands } from "../../src/cli/init/project.js";
+import { makeRepo, tempDir, writeFiles } from "../helpers/repo.js";
+import { cli, pathWith, worker } from "./support.js";
+
+afterEach(() => void vi.unstubAllEnvs());
+
+/** Stand-ins that only tell a version. */
+function install(...names) {
+  const dir = tempDir();
+  for (const name of names) worker("echo 1.2.3", name, dir);
+  vi.stubEnv("PATH", pathWith(dir));
+}
+
+const PACKAGE = '{ "scripts": { "test": "vitest run" }, "devDependencies": { "vitest": "4" } }';
+
+test("init writes a config that doctor accepts, and never overwrites", async () => {
+  install("claude", "codex");
+  const cwd = makeRepo({ "package.json": PACKAGE, "package-lock.json": "{}" });
+  expect((await cli(cwd, ["init"])).out).toContain("claude 1.2.3");
+  const config = await ProviderRegistry.load(undefined, { cwd });
+  expect(config.defaults).toEqual({ setupCmd: "npm ci", testCmd: "npm test", maxLoops: 3 });
+  const doctor = await cli(cwd, ["doctor"]);
+  expect(doctor).toMatchObject({
+    code: 0,
+    out: expect.stringContaining("provider claude: review, family anthropic, version 1.2.3"),
+  });
+
+  writeFiles(cwd, { "adversarial.yaml": "# Mine" });
+  const { json } = await cli(cwd, ["init", "--agent-skill", "--json"]);
+  expect(json).toMatchObject({ config: { written: false }, agentSkill: { written: true } });
+  expect(readFileSync(config.file, "utf8")).toBe("# Mine");
+  expect(parse(readFileSync(json.agentSkill.path, "utf8").split("---")[1]).name).toBe("adversarial-kit");
+  expect((await cli(cwd, ["init", "--agent-skill", "--json"])).json.agentSkill.written).toBe(false);
+});
+
+test("with one CLI, init leaves the waiver to the user, and doctor names the clash", async () => {
+  install("claude");
+  const cwd = makeRepo();
+  expect((await cli(cwd, ["init"])).out).toMatch(/run code-loop .* --allow-same-family/);
+  expect(await cli(cwd, ["doctor"])).toMatchObject({ code: 2, out: expect.stringContaining("share the model family") });
+});
+
+test("with no CLI, init writes nothing, and doctor lists each problem", async () => {
+  const cwd = tempDir();
+  expect(await cli(cwd, ["init"])).toMatchObject({ code: 2, err: expect.stringContaining("No agent CLI") });
+  expect(readdirSync(cwd)).toEqual([]);
+  const { json } = await cli(cwd, ["doctor", "--json"]);
+  expect(json.checks.filter(({ status }) => status === "problem").map(({ name }) => name)).toEqual([
+    "repository",
+    "config",
+  ]);
+});
+
+test("doctor calls providers only on request, fallbacks too, each as it is configured", async () => {
+  install("claude");
+  const [first, second] = [
+    worker('echo x > "$0.called"; echo ready', "first"),
+    worker("echo no login >&2; exit 1", "second"),
+  ];
+  const own = worker('echo x > "$0.called"; exit 1');
+  const config = `retries: 0\nroles: { dev: [${first}, ${second}], review: { cli: claude, program: ${own} } }`;
+  const cwd = makeRepo({ "adversarial.yaml": config });
+  expect((await cli(cwd, ["doctor"])).code).toBe(0);
+  expect(existsSync(`${first}.called`)).toBe(false);
+  const { code, out } = await cli(cwd, ["doctor", "--call"]);
+  expect(code).toBe(2);
+  expect(out).toMatch(/✓ provider first: .*answered "ready"/);
+  expect(out).toMatch(/✗ provider second: .*no login/s);
+  expect(existsSync(`${own}.called`)).toBe(true);
+});
+
+test.each([
+  [["claude", "pi", "gemini"], {}, "claude gemini different"],
+  [["claude", "codex"], { dev: "claude:opus" }, "claude:opus codex different"],
+  [["claude", "opencode"], {}, "claude opencode unknown"],
+])("of %j with %j, the pair is %s", (installed, chosen, pair) => {
+  expect(Object.values(choosePair(installed, chosen)).join(" ")).toBe(pair);
+});
+
+test.each([
+  [{ "package.json": `\uFEFF${PACKAGE}` }, { setupCmd: "npm install --no-package-lock", testCmd: "npm test" }],
+  [
+    { "package.json": PACKAGE, "pnpm-lock.yaml": "" },
+    { setupCmd: "pnpm install --frozen-lockfile", testCmd: "pnpm test" },
+  ],
+  [{ "package.json": '{ "scripts": { "test": "echo no test specified" } }' }, {}],
+  [{ "package.json": "{ broken", "go.mod": "" }, { testCmd: "go test -json ./..." }],
+  [
+    { "pyproject.toml": "pytest", "uv.lock": "" },
+    { setupCmd: "uv sync --frozen", testCmd: "uv run --frozen pytest" },
+  ],
+  [{ "Cargo.toml": "" }, { testCmd: "cargo test" }],
+  [{ Makefile: "test:\n" }, { testCmd: "make test" }],
+])("project %# has the commands that its files suggest", async (files, commands) => {
+  const dir = join(tempDir(), "project");
+  writeFiles(dir, files);
+  expect(await findCommands(dir)).toEqual(commands);
+});

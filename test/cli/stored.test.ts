@@ -1,0 +1,46 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { git } from "../helpers/repo.js";
+import { builder, cli, loop, start, suggested, worker } from "./support.js";
+
+const until = (check) => vi.waitFor(check, { timeout: 60_000 });
+
+test("a run is listed, followed, cancelled, resumed, reported and cleaned", async () => {
+  const { cwd, args } = loop({ dev: worker("echo draft > draft.txt; exec sleep 600") });
+  const run = start(cwd, [...args, "--run-id", "slow"]);
+  await until(() => expect(run.err).toContain("> build: dev"));
+  const follower = start(cwd, ["logs", "slow", "--follow"]);
+  await until(() => expect(follower.out).toContain("> build: dev"));
+  expect((await cli(cwd, ["list"])).out).toMatch(/^slow +code-loop +running/m);
+  expect((await cli(cwd, ["show", "slow"])).out).toContain("Now: build, scripted-worker");
+  expect((await cli(cwd, ["resume", "slow", "--json"])).json.error.code).toBe("run-locked");
+
+  const cancel = await cli(cwd, ["cancel", "slow"]);
+  expect((await run.ended).code).toBe(130);
+  expect(await follower.ended).toMatchObject({ code: 0, out: expect.stringContaining("INTERRUPTED") });
+  expect((await cli(cwd, ["cancel", "slow", "--json"])).json).toEqual({
+    runId: "slow",
+    cancelled: false,
+    status: "paused",
+  });
+  expect((await cli(cwd, ["clean", "--json"])).json).toMatchObject({ removed: [], kept: [{ runId: "slow" }] });
+
+  const { json } = await cli(cwd, [...suggested(cancel.out)[0], "--dev-cmd", builder(), "--json"]);
+  expect(json.landed).toBe(true);
+  const shown = (await cli(cwd, ["show", "slow"])).out;
+  for (const part of ["APPROVED", "✓ scope", "cost: unknown", json.commit.slice(0, 12)]) expect(shown).toContain(part);
+  expect((await cli(cwd, ["logs", "slow", "--json"])).json.events.at(-1).result).toEqual(json);
+
+  expect((await cli(cwd, ["report", "slow"])).out).toContain("### Gates");
+  expect(JSON.parse((await cli(cwd, ["report", "slow", "--format", "sarif"])).out).version).toBe("2.1.0");
+  expect((await cli(cwd, ["report", "slow", "--out", "r.html", "--json"])).json.format).toBe("html");
+  expect(readFileSync(join(cwd, "r.html"), "utf8")).toMatch(/^<!doctype html/i);
+
+  expect((await cli(cwd, ["clean", "slow", "slwo", "--unlanded"])).code).toBe(2);
+  expect((await cli(cwd, ["clean", "--unlanded", "--dry-run"])).out).toContain("Would remove 1 run");
+  expect(existsSync(json.dir)).toBe(true);
+  expect((await cli(cwd, ["clean", "slow", "--unlanded", "--json"])).json.removed).toEqual(["slow"]);
+  expect((await cli(cwd, ["list", "--json"])).json).toEqual({ runs: [] });
+  expect(git(cwd, "show", "main:hello.txt")).toBe("hello");
+});

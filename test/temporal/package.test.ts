@@ -1,15 +1,19 @@
 import { execFile } from "node:child_process";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, expect, test } from "vitest";
-import { tempDir, writeFiles } from "../helpers/repo.js";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { APPROVE } from "../helpers/loop.js";
+import { git, tempDir, writeFiles } from "../helpers/repo.js";
 import { useServer } from "./support/cluster.js";
+import { says, shellStaff } from "./support/scripts.js";
 
 const cluster = useServer();
 const run = promisify(execFile);
 const dir = tempDir();
 const link = (name) => symlinkSync(resolve("node_modules", name), join(dir, "node_modules", name));
+
+const installPeers = () => existsSync(join(dir, "node_modules/@temporalio")) || link("@temporalio");
 
 async function evaluate(code, ...args) {
   writeFiles(dir, { "main.js": `import * as kit from "adversarial-kit/temporal";\n${code}` });
@@ -20,6 +24,7 @@ async function evaluate(code, ...args) {
 beforeAll(async () => {
   await run(resolve("node_modules/.bin/tsup"), ["--no-dts", "--silent", "--out-dir", join(dir, "dist")]);
   copyFileSync("package.json", join(dir, "package.json"));
+  symlinkSync(resolve("personas"), join(dir, "personas"));
   mkdirSync(join(dir, "node_modules"));
   for (const name of readdirSync("node_modules")) if (name !== "@temporalio") link(name);
 });
@@ -45,7 +50,7 @@ test("the built workflow holds nothing of the engine", () => {
 });
 
 test("with them, the built package runs a pipeline, prints nothing of its own and lets the process end", async () => {
-  link("@temporalio");
+  installPeers();
   const { address, cwd, remote } = cluster();
   const code = `
     import { Pipeline, step } from "adversarial-kit";
@@ -58,4 +63,28 @@ test("with them, the built package runs a pipeline, prints nothing of its own an
     await worker.stop();
   `;
   expect(await evaluate(code, JSON.stringify({ address, cwd, remote }))).toEqual({ stdout: "42\n", stderr: "" });
+});
+
+test("the command line serves a cluster, starts a run on it, and answers it from another machine", async () => {
+  installPeers();
+  const { address, cwd, remote } = cluster();
+  const files = tempDir();
+  const { providers } = shellStaff({ dev: "echo hello > hi.txt", review: says(APPROVE) });
+  writeFiles(files, { "providers.json": JSON.stringify(providers), "spec.md": "Add a greeting" });
+  const cli = (...args) => {
+    const env = { ...process.env, TEMPORAL_ADDRESS: address, ADVERSARIAL_STATE_DIR: tempDir() };
+    return run(process.execPath, [join(dir, "dist/bin.js"), ...args], { cwd, env });
+  };
+  const ending = (running) => running.catch((error) => error);
+  const worker = cli("worker", "--provider-config", join(files, "providers.json"));
+  const stopped = ending(worker);
+  onTestFinished(() => void worker.child.kill("SIGKILL"));
+
+  const flags = ["--spec", join(files, "spec.md"), "--run-id", "r", "--confirm"];
+  const paused = await ending(cli("run", "code-loop", "--temporal", "--json", ...flags));
+  expect(paused).toMatchObject({ code: 75, stdout: expect.stringContaining('"confirm"') });
+  const { stdout } = await cli("resume", "r", "--temporal", "--approve", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ landed: true, commit: git(remote, "rev-parse", "main") });
+  worker.child.kill("SIGTERM");
+  expect((await stopped).stdout).toContain("The worker has stopped");
 });

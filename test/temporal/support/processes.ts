@@ -16,6 +16,7 @@ export async function spawnWorker(name, options) {
   const isReady = await Promise.race([once(child.stdout, "data").then(() => true), exited.then(() => false)]);
   if (!isReady) throw new Error(`The worker ${name} exited before it was ready.`);
   return {
+    pid: child.pid,
     freeze: () => child.kill("SIGSTOP"),
     thaw: () => child.kill("SIGCONT"),
     kill: () => (child.kill("SIGKILL") ? exited : undefined),

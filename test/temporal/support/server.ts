@@ -31,6 +31,7 @@ export async function startServer(dynamicConfig = {}) {
   const program = process.env.TEST_TEMPORAL_BIN ? join(process.env.TEST_TEMPORAL_BIN, "temporal") : "temporal";
   const connection = Connection.lazy({ address, channelArgs: { "grpc.max_reconnect_backoff_ms": 200 } });
   let kill = async () => {};
+  let pid: number | undefined;
 
   async function start() {
     const child = spawn(program, args, {
@@ -40,6 +41,7 @@ export async function startServer(dynamicConfig = {}) {
     let said = "";
     child.stderr.on("data", (text) => (said = (said + text).slice(-2000)));
     await once(child, "spawn").catch((cause) => Promise.reject(new Error(MISSING, { cause })));
+    pid = child.pid;
     const exited = once(child, "exit");
     const onExit = () => child.kill("SIGKILL");
     process.once("exit", onExit);
@@ -61,6 +63,7 @@ export async function startServer(dynamicConfig = {}) {
     address,
     client,
     start,
+    pid: () => pid,
     kill: () => kill(),
     stop: () => connection.close().then(() => kill()),
     workflow: (runId) => client.workflow.getHandle(`adversarial/${runId}`),

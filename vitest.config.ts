@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -18,6 +19,8 @@ export default defineConfig({
   test: {
     ...shared.test,
     include: ["test/**/*.test.ts"],
+    // The tests mostly wait for git and other processes, and the default leaves a small machine one worker.
+    maxWorkers: availableParallelism() + 1,
     // Each of these has a script of its own, because it installs programs or takes minutes.
     exclude: ["test/{agents,temporal,bench,crash,package,browser,projects}/**", "**/node_modules/**", "**/fixtures/**"],
   },

@@ -2,6 +2,8 @@ import { AdversarialError } from "../base/errors.js";
 import type { RunResult } from "./result.js";
 import type { RunView } from "./store/view.js";
 
+export const GIVEN_UP = "A person gave the run up.";
+
 export interface Answered {
   answer?: { call: string; approved: boolean };
   rejection?: string;
@@ -13,9 +15,13 @@ export function finalResult({ result }: RunView, from: string | undefined): RunR
   if (result?.status !== "approved" && result?.status !== "rejected") return undefined;
   if (from === undefined) return result;
   if (!result.landed) return undefined;
-  throw new AdversarialError(
+  throw landedAlready(result.runId);
+}
+
+export function landedAlready(runId: string): AdversarialError {
+  return new AdversarialError(
     "invalid-argument",
-    `The run ${result.runId} has landed, so none of it can be redone. Start a new run.`,
+    `The run ${runId} has landed, so none of it can be redone. Start a new run.`,
   );
 }
 
@@ -34,5 +40,5 @@ export function readAnswer({ result, start }: RunView, { answer, from }: { answe
   if (answer === "approve" && kind === "tamper") return { acceptsTampering: true };
   if (answer === "approve")
     throw refuse(`The run ${start.runId} is not waiting for an approval. Resume it without one.`);
-  return { rejection: "A person gave the run up." };
+  return { rejection: GIVEN_UP };
 }

@@ -30,7 +30,13 @@ export function haltAfter(first: Ending | undefined, second: Ending): Ending {
 
 /** A person has given the run up. Its branch stays, with the marker. */
 export async function giveUp({ root }: Replay, bench: Workbench | undefined, reason: string): Promise<Ending> {
-  if (bench && root.hasBranch && root.head) root.head = await commitRejection(bench, "", root.head, reason);
+  if (bench && root.hasBranch && root.head) {
+    // The marker goes on top of whatever has been committed there since.
+    const tip = await bench.repo.resolve(bench.branchRef(""));
+    const isAhead = tip !== null && !(await bench.repo.isAncestor(tip, root.head.commit));
+    const head = isAhead ? { commit: tip, tree: await bench.repo.treeOf(tip) } : root.head;
+    root.head = await commitRejection(bench, "", head, reason);
+  }
   return { status: "rejected", reason };
 }
 

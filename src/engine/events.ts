@@ -66,7 +66,12 @@ export type EventBody =
   | ({ type: "run-started"; format: number; settings: Settings; providers: Json } & RunStart)
   | { type: "run-resumed"; settings: Settings; providers: Json }
   | { type: "run-ended"; result: RunResult }
-  | { type: "rewound"; from: string }
+  | {
+      type: "rewound";
+      from: string;
+      /** The calls whose records are void from here on. */
+      calls: string[];
+    }
   | ({ type: "call-started" } & CallHeader)
   | ({ type: "call-finished"; hash: string; durationMs: number } & CallHeader & CallResult)
   | ({ type: "call-failed"; hash: string; durationMs: number; error: RunError } & CallHeader)

@@ -64,7 +64,7 @@ type Calls<Effects> = { readonly [Name in keyof Effects]: CallOf<Effects[Name]> 
 export interface FlowContext<Effects extends Declared = Declared> {
   roles: Calls<Effects["roles"]>;
   steps: Calls<Effects["steps"]>;
-  /** Validates a value and stores it as `artifacts/<id>.json`, or a string as the file `artifacts/<id>`. */
+  /** Validates a value and stores it as `artifacts/<id>.json`, or a string as it is, under an id such as `notes.md`. */
   artifacts: Calls<Effects["artifacts"]>;
   /** Runs a nested pipeline on a branch of its own. Approved work is merged into this flow's, in the order of the calls. */
   pipelines: Calls<Effects["pipelines"]>;

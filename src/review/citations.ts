@@ -4,6 +4,7 @@ import { locateQuote, piecesOf, squeeze } from "./quote.js";
 import type { Claim } from "./schemas.js";
 
 const MAX_SEARCHED_FILES = 200;
+const MAX_DRAFTS = 20;
 
 /** The change that a judge looked at. */
 export interface Subject {
@@ -33,7 +34,8 @@ async function cite(claim: Claim, subject: Subject, paths: ReadonlySet<string>):
       const line = locateQuote(await versionsOf(path, subject), claim.quote, claim.line);
       if (line !== undefined) return { ...claim, file: path, line, unsupported: false };
     }
-    return { ...claim, unsupported: true };
+    const line = file && locateQuote(await draftsOf(file, subject), claim.quote, claim.line);
+    return line ? { ...claim, file, line, unsupported: false } : { ...claim, unsupported: true };
   }
   // A bare path cites no code: the fault may be that the file is missing.
   if (!file) return { ...claim, unsupported: Boolean(claim.file && claim.line) };
@@ -54,6 +56,13 @@ function knownPath(stated: string, paths: ReadonlySet<string>, prefix: string): 
 async function versionsOf(path: string, { repo, base, commit }: Subject): Promise<string[]> {
   const versions = await Promise.all([repo.readFile(commit, path), repo.readFile(base, path)]);
   return versions.flatMap((bytes) => (bytes ? [bytes.toString()] : []));
+}
+
+/** The file as earlier commits of the change had it: a verifier may quote a line that the fix took out. */
+async function draftsOf(path: string, { repo, base, commit }: Subject): Promise<string[]> {
+  const { stdout } = await runGit(repo.root, ["rev-list", `--max-count=${MAX_DRAFTS}`, `${base}..${commit}`, "--"]);
+  const drafts = await Promise.all((stdout.toString().match(/\w+/g) ?? []).map((draft) => repo.readFile(draft, path)));
+  return drafts.flatMap((bytes) => (bytes ? [bytes.toString()] : []));
 }
 
 async function* placesToLook(file: string | undefined, quote: string, subject: Subject): AsyncGenerator<string> {

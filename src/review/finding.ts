@@ -36,7 +36,7 @@ export interface Finding extends CheckedClaim {
   status: "open" | "resolved" | "withdrawn" | "overturned" | "superseded";
   /** It is open, and severe enough to keep the change from landing. */
   blocks: boolean;
-  /** `failing` confirms it. `passing` means that it was confirmed, then fixed, and its test is now in the change. */
+  /** `failing` confirms it. `passing` means that it was confirmed, and that its test now passes. */
   reproduction: "failing" | "passing" | "not-reproduced" | "not-run" | null;
   history: FindingEvent[];
 }

@@ -8,6 +8,8 @@ export interface Hearing {
   call: string;
   role: string;
   tree: string | null;
+  /** The findings that there were when it was asked. It has no say on later ones. */
+  known: readonly string[];
 }
 
 type Entry = Omit<Finding, "blocks">;
@@ -49,18 +51,19 @@ export class Ledger {
   }
 
   /** A fresh review of a newer tree replaces the role's earlier one. Asking again about the same tree does not. */
-  supersede({ call, role, tree }: Hearing): void {
+  supersede({ call, role, tree, known }: Hearing): void {
     for (const entry of this.#open()) {
-      if (entry.role === role && !this.#isPresent(entry, tree)) close(entry, call, "superseded", "");
+      if (entry.role === role && known.includes(entry.id) && !this.#isPresent(entry, tree))
+        close(entry, call, "superseded", "");
     }
   }
 
-  verify({ results }: Verification, { call, tree }: Hearing): void {
+  verify({ results }: Verification, { call, tree, known }: Hearing): void {
     this.#verifiedTrees.add(tree);
     // Whatever says "open" comes last, so that it wins over a second entry for the same finding.
     const ordered = [...results].sort((a, b) => Number(a.status === "open") - Number(b.status === "open"));
     for (const { id, status, evidence = "" } of ordered) {
-      const entry = this.#entries.get(id);
+      const entry = known.includes(id) ? this.#entries.get(id) : undefined;
       if (!entry || entry.unsupported || entry.status === "overturned" || entry.status === "superseded") continue;
       if (status === "open") {
         entry.status = "open";

@@ -1,4 +1,4 @@
-import type { CheckedClaim } from "./finding.js";
+import type { CheckedClaim, Finding } from "./finding.js";
 import { squeeze } from "./quote.js";
 import { isAtLeast, type Review, type Ruling, type Verification } from "./schemas.js";
 
@@ -47,16 +47,29 @@ export function mergeReviews(replies: readonly Review[]): Review {
   return { verdict, findings: replies.flatMap(({ findings }) => findings) };
 }
 
-/** The ledger lets any seat's "open" win. */
-export function mergeVerifications(replies: readonly Verification[]): Verification {
+/**
+ * A finding is closed only if every seat closes it, and the ledger lets any "open" win. The one exception is
+ * cross-examination, in which the seat that raised a finding is not asked whether to withdraw it.
+ */
+export function mergeVerifications(replies: readonly Verification[], findings: readonly Finding[]): Verification {
+  const isUnanimous = ({ id, status }: Verification["results"][number]) => {
+    const raisers = status === "withdrawn" ? (findings.find((finding) => finding.id === id)?.raisedBy ?? []) : [];
+    return replies.every(
+      ({ results }, seat) => results.some((result) => result.id === id) || raisers.some((by) => by.seat === seat),
+    );
+  };
   return {
-    results: replies.flatMap(({ results }) => results),
-    findings: replies.flatMap(({ findings }) => findings ?? []),
+    results: replies
+      .flatMap(({ results }) => results)
+      .filter((result) => result.status === "open" || isUnanimous(result)),
+    findings: replies.flatMap((reply) => reply.findings ?? []),
   };
 }
 
-/** The ledger lets any seat's "uphold" win. */
+/** A finding is overturned only if every seat rules on it, and the ledger lets any "uphold" win. */
 export function mergeRulings(replies: readonly Ruling[]): Ruling {
   const verdict = replies.every((reply) => reply.verdict === "APPROVE") ? "APPROVE" : "REJECT";
-  return { verdict, decisions: replies.flatMap(({ decisions }) => decisions) };
+  const allRuled = (id: string) => replies.every((reply) => reply.decisions.some((decision) => decision.id === id));
+  const decisions = replies.flatMap((reply) => reply.decisions);
+  return { verdict, decisions: decisions.filter(({ id, outcome }) => outcome === "uphold" || allRuled(id)) };
 }

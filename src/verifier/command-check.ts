@@ -22,11 +22,11 @@ const TRIES_TO_ANSWER = /[{,]\s*["']?(?:score["']?\s*:|passed["']?\s*:\s*["']?(?
 
 const tail = (output: string): string => plainText(output.trimEnd().slice(-KEPT_OUTPUT)).trim();
 
-function assess({ outcome, exitCode, exitSignal, stdout, stderr, truncated }: ProcessResult): Assessment {
+function assess({ outcome, exitCode, exitSignal, stdout, stderr, stdoutTruncated }: ProcessResult): Assessment {
   if (exitCode === null) throw new Error(`The command was stopped: ${exitSignal ?? outcome}.`);
   const exited = `The command exited with code ${exitCode}.`;
   const byExitCode = [exited, tail(stdout), tail(stderr)].filter(Boolean).join("\n");
-  if (truncated && exitCode === 0) throw new Error("The command printed too much to be sure of its answer.");
+  if (stdoutTruncated && exitCode === 0) throw new Error("The command printed too much to be sure of its answer.");
   if (!TRIES_TO_ANSWER.test(stdout))
     return { score: exitCode === 0 ? 1 : 0, passed: exitCode === 0, reasoning: byExitCode };
   const found = new JsonExtractor(Assessment).extract(stdout);

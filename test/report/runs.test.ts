@@ -114,7 +114,13 @@ test("findings of an earlier ending stay after a resume, unless their call is re
       .role("review")
       .end({ status: "paused", pause: { kind: "limit" }, findings: [finding()] });
   await expectSaid(paused().resume().stored(), "It is wrong", "has not ended");
-  const { pages } = await expectSaid(paused().add("rewound", { from: "review" }).resume().stored(), "Running");
+  const { pages } = await expectSaid(
+    paused()
+      .add("rewound", { from: "review", calls: ["review"] })
+      .resume()
+      .stored(),
+    "Running",
+  );
   expect(pages.join()).not.toContain("It is wrong");
 });
 

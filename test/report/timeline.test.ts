@@ -21,7 +21,7 @@ test.each([
 ])("%s of hours does not squash the work", async (_, stop, words) => {
   const run = stop(journal().role("one"))
     .wait(9 * HOUR)
-    .add("rewound", { from: "none" })
+    .add("rewound", { from: "none", calls: [] })
     .resume()
     .role("two")
     .end();
@@ -60,6 +60,11 @@ test("nested pipelines that ran together are grouped, and their bars overlap", a
 });
 
 test("calls that were cut off, redone or are under way say so", async () => {
-  const run = journal().role("a").start("b").add("rewound", { from: "a" }).resume().start("a");
+  const run = journal()
+    .role("a")
+    .start("b")
+    .add("rewound", { from: "a", calls: ["a"] })
+    .resume()
+    .start("a");
   expect((await rowsOf(run)).map((row) => textOf(byClass(row, "badge")[0]))).toEqual(["redone", "stopped", "running"]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Ledger } from "../../src/review/index.js";
 
 const claim = (more = {}) => ({ severity: "major", summary: "Wrong", raisedBy: [], unsupported: false, ...more });
-const on = (tree, role = "review") => ({ call: "call", role, tree });
+const on = (tree, role = "review") => ({ call: "call", role, tree, known: ["A", "B", "F1"] });
 const said = (...results) => ({ results: results.map(([id, status]) => ({ id, status })) });
 const statuses = (ledger) => ledger.list().map(({ status }) => status);
 

@@ -15,6 +15,7 @@ import { type Claim, claimRun, type Listeners, RunStore } from "../store/run-sto
 import { runIsOnCluster, runNotFound } from "../store/runs.js";
 import { RunView } from "../store/view.js";
 import { Guard } from "../workbench/guard.js";
+import { meanwhile } from "./meanwhile.js";
 import { runStretch } from "./stretch.js";
 
 /** What {@link resumePipeline} takes. A setting that is left out stays as the run has it. */
@@ -66,15 +67,16 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
     ...changes,
     personaDir: changes.personaDir && resolve(changes.personaDir),
   });
-  const { acceptsTampering, ...answered } = readAnswer(view, options);
+  const given = readAnswer(view, options);
   await Runner.stopSurvivors(filesOf(claim.dir).processes);
   const { replay, records, rewinds } = await restore(definition, view, claim.events, from);
+  const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
+  const { acceptsTampering, ...answered } = repo ? await meanwhile(repo, view, given, from !== undefined) : given;
   const isOver = answered.rejection !== undefined || replay.ending !== undefined;
   const registry = providersOf(view, providers);
   const cast = isOver
     ? { providers: registry, personas: new Map(), warnings: [] }
     : await recast(replay, registry, settings);
-  const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
 
   const store = await RunStore.open(claim, view, { onEvent, logger });
   try {

@@ -51,7 +51,7 @@ export async function runStretch(stretch: Stretch): Promise<RunResult> {
       repo &&
       (await Workbench.open({ repo, runId: start.runId, dir: store.dir, settings, recorded: () => recorded, emit }));
     git = bench && gitSiteOf(bench, stretch);
-    if (rejection !== undefined && !(await hasLanded(git))) ending = await giveUp(replay, git?.bench, rejection);
+    if (rejection !== undefined) ending = await giveUp(replay, git?.bench, rejection);
     else {
       if (git && !replay.ending) await prepare(git, stretch);
       ending = await drive(replay, siteOf(stretch, git, emit), stop.signal);
@@ -83,12 +83,6 @@ function gitSiteOf(bench: Workbench, { store, cast }: Stretch): GitSite {
     userDir: root,
     controlPaths: pathsInside(root, [cast.providers?.file, settings.personaDir, start.source]),
   };
-}
-
-/** A run that died in the middle of landing may have landed. Then it cannot be given up, only finished. */
-async function hasLanded(git: GitSite | null): Promise<boolean> {
-  const tip = await git?.target?.tip();
-  return Boolean(tip && (await git?.target?.landedIn(tip)));
 }
 
 async function prepare(git: GitSite, { definition, store, recorded }: Stretch): Promise<void> {

@@ -1,4 +1,8 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { isAdversarialError } from "../../base/errors.js";
+import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
+import { hashJson } from "../../base/json.js";
 import {
   type CheckedClaim,
   type Claim,
@@ -7,7 +11,7 @@ import {
   mergeClaims,
   type Review,
 } from "../../review/index.js";
-import { type Answer, askWorker, type Seat } from "./ask-worker.js";
+import { type Answer, askWorker, folderOf, type Seat } from "./ask-worker.js";
 import type { Desk } from "./desks.js";
 import { fence } from "./prompt.js";
 import { gitFor } from "./site.js";
@@ -19,8 +23,18 @@ export interface CitedAnswer extends Answer {
 // Only called for replies that were validated as a Review or a Verification.
 const claimsIn = ({ output }: Answer): Claim[] => (output as Partial<Review>).findings ?? [];
 
-/** Checks a judge's citations, and asks once more about those that are in neither the change nor the base. */
-export async function cite(
+/** A pause or a crash during the second ask must not lose what the first reply found. */
+const firstAnswerFile = (job: Seat): string => join(folderOf(job), `first-${hashJson(job.request).slice(0, 16)}.json`);
+
+/** Asks a worker. A judge's citations are checked, and it is asked once more about those that are not in the code. */
+export async function askAndCite(job: Seat, desk: Desk, prompt: string, changedPaths: string[]): Promise<CitedAnswer> {
+  const first = readJsonIfPresent<Answer>(firstAnswerFile(job)) ?? (await askWorker(job, desk, prompt));
+  const answer = await cite(job, desk, prompt, first, changedPaths);
+  rmSync(firstAnswerFile(job), { force: true });
+  return answer;
+}
+
+async function cite(
   job: Seat,
   desk: Desk,
   prompt: string,
@@ -45,6 +59,7 @@ export async function cite(
     unsupported.map(({ id, severity, summary, file, line, quote }) => ({ id, severity, summary, file, line, quote })),
   );
   const again = `${prompt}\nIn an earlier reply, these findings cited code that is in neither the change nor the base:\n${doubted}\nReply again. Quote the real code for each of them that holds, and leave out each that does not.\n`;
+  writeFileAtomic(firstAnswerFile(job), JSON.stringify(first));
   let second: Answer;
   try {
     second = await askWorker(job, desk, again);
@@ -53,7 +68,11 @@ export async function cite(
     throw error;
   }
   // A second reply cannot take back what was sound in the first. Its own seat number lets the two be merged.
-  const merged = mergeClaims([...claims.filter((claim) => !claim.unsupported), ...(await check(second, -1))]);
+  const restated = await check(second, -1);
+  // Only the provider that made a claim can drop it. One that stands in for it can only find the right quote.
+  const isAnswered = ({ id }: CheckedClaim) =>
+    second.worker.provider === first.worker.provider || restated.some((claim) => id !== undefined && claim.id === id);
+  const merged = mergeClaims([...claims.filter((claim) => !claim.unsupported || !isAnswered(claim)), ...restated]);
   const own = merged.map((claim) => ({
     ...claim,
     raisedBy: claim.raisedBy.slice(0, 1).map((by) => ({ ...by, seat: job.seat })),

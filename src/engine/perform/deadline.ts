@@ -1,4 +1,4 @@
-import { AdversarialError, abortedError } from "../../base/errors.js";
+import { AdversarialError, abortedError, type ErrorCode } from "../../base/errors.js";
 
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -8,6 +8,7 @@ export async function settleBy<T>(
   limitMs: number,
   outer: AbortSignal,
   what: string,
+  code: ErrorCode,
 ): Promise<T> {
   if (outer.aborted) throw abortedError(outer);
   const inner = new AbortController();
@@ -19,7 +20,7 @@ export async function settleBy<T>(
     };
   });
   const onAbort = () => stop(abortedError(outer));
-  const onTime = () => stop(new AdversarialError("step-failed", `${what} did not finish within ${limitMs / 1000} s.`));
+  const onTime = () => stop(new AdversarialError(code, `${what} did not finish within ${limitMs / 1000} s.`));
   const timer = setTimeout(onTime, Math.min(limitMs, MAX_TIMER_MS));
   outer.addEventListener("abort", onAbort);
   try {

@@ -29,7 +29,7 @@ export async function land(request: CallRequest<"land">, job: GateJob): Promise<
     }
     throw blocked(job, `${target.branch} keeps moving. Resume when it is quieter.`);
   }, job.signal);
-  if (landing.status !== "held") await bench.refs.set(bench.branchRef(""), null);
+  if (landing.status !== "held") await bench.dropBranch("");
   return landing;
 }
 

@@ -86,7 +86,7 @@ async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): 
       return { ...asOutput(results), head };
     }
     case "merge":
-      return mergeNested(request, site);
+      return mergeNested(request, site, signal);
     case "land":
       return asOutput(await land(request, job(definition, request.flowInput)));
     case "reject": {
@@ -99,8 +99,7 @@ async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): 
 /** Before any worker is paid: setup and the gates must work on the base. */
 async function prepare(job: GateJob): Promise<void> {
   if (job.gates.some(([, gate]) => gate.baseline)) await baselinesOf(job);
-  else if (job.gates.length > 0 && job.site.settings.setup)
-    await eachGate({ ...job, commit: job.base }, async () => "stop");
+  else if (job.site.settings.setup) await eachGate({ ...job, commit: job.base }, async () => "stop");
 }
 
 /** A value as its schema gives it, checked to be JSON. */

@@ -1,4 +1,5 @@
 import { isAdversarialError } from "../../base/errors.js";
+import { oneLine } from "../../base/text.js";
 import { checkGate, type Reproduction, type ReproductionResult } from "../../gates/index.js";
 import type { Revision } from "../events.js";
 import { eachGate, type GateJob } from "./each-gate.js";
@@ -23,12 +24,15 @@ export async function runReproductions(job: GateJob, tests: readonly Reproductio
   return results.map(({ outcome, details }) => ({ outcome, details: redact(job.site, details) }));
 }
 
-/** Commits reproductions that have come to pass, so that they land as regression tests. */
+/**
+ * Commits reproductions that have come to pass, so that they land as regression tests. No writer may edit them, so
+ * they are left out if they turn another gate red, such as a linter or the scope.
+ */
 export async function commitReproductions(
   job: GateJob,
   flowId: string,
   tests: readonly Reproduction[],
-): Promise<Revision> {
+): Promise<Revision | undefined> {
   const { bench } = job.git;
   const tree = await bench.repo.withFiles(
     job.commit,
@@ -39,6 +43,28 @@ export async function commitReproductions(
     parents: [job.commit],
     message: "Keep confirmed reproductions as regression tests",
   });
+  const red = await redBesideTests({ ...job, commit });
+  const redAnyway = red.length > 0 ? await redBesideTests(job) : [];
+  const spoilt = red.find((name) => !redAnyway.includes(name));
+  if (spoilt) {
+    const paths = oneLine(tests.map(({ path }) => path).join(", "));
+    job.site.emit({
+      type: "warning",
+      message: `The reviewer's test in ${paths} passes now, but is left out: it turns the gate "${spoilt}" red.`,
+    });
+    return undefined;
+  }
   await bench.refs.set(bench.branchRef(flowId), commit);
   return { commit, tree };
+}
+
+async function redBesideTests(job: GateJob): Promise<string[]> {
+  const gates = job.gates.filter(([, gate]) => !gate.reproduce);
+  const baselines = await baselinesOf(job);
+  const red: string[] = [];
+  await eachGate({ ...job, gates }, async (name, gate, context) => {
+    if (!(await checkGate(name, gate, context, baselines[name] ?? null)).passed) red.push(name);
+    return "go on";
+  });
+  return red;
 }

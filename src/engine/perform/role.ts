@@ -5,11 +5,20 @@ import { readJsonIfPresent, writeFileAtomic } from "../../base/files.js";
 import { copyJson, hashJson } from "../../base/json.js";
 import type { Hold } from "../../gates/index.js";
 import type { RoleDefinition } from "../../pipeline/index.js";
-import { judgementOf, mergeClaims, mergeReviews, mergeRulings, mergeVerifications } from "../../review/index.js";
+import {
+  type Finding,
+  judgementOf,
+  mergeClaims,
+  mergeReviews,
+  mergeRulings,
+  mergeVerifications,
+  type Verification,
+} from "../../review/index.js";
 import type { CallResult, Revision } from "../events.js";
 import { type CallRequest, holdsBeyond } from "../replay/request.js";
-import { askWorker, folderOf, type Seat } from "./ask-worker.js";
-import { type CitedAnswer, cite } from "./cite.js";
+import { folderOf, type Seat } from "./ask-worker.js";
+import { askAndCite, type CitedAnswer } from "./cite.js";
+import { settleBy } from "./deadline.js";
 import { atReadersDesk, atWritersDesk } from "./desks.js";
 import { ownHolds } from "./gates.js";
 import { promptFor } from "./prompt.js";
@@ -61,7 +70,7 @@ export async function performRole(request: CallRequest<"role">, site: Site, sign
     output:
       outputs.length === 1
         ? outputs[0]
-        : copyJson(mergeOf(role)(outputs), `The merged output of "${request.call}"`, "invalid-flow"),
+        : copyJson(mergeOf(role, request.findings)(outputs), `The merged output of "${request.call}"`, "invalid-flow"),
     workers: answers.map(({ worker }) => worker),
     ...(answers[0]?.head && { head: answers[0].head }),
     ...(raised.length > 0 && { raised }),
@@ -85,9 +94,16 @@ async function fillSeat(job: Seat, change: Change): Promise<SeatResult> {
   const { request, role, seat, seats } = job;
   const patchSince = async (commit: string) =>
     (request.head && (await job.site.git?.bench.repo.diff(commit, request.head.commit))?.patch) ?? "";
-  const prompt = await promptFor(role, { ...request, holds: change.holds }, { ...change, seat, seats, patchSince });
+  const write = () => promptFor(role, { ...request, holds: change.holds }, { ...change, seat, seats, patchSince });
+  const prompt = await settleBy(
+    write,
+    job.site.settings.timeoutMs,
+    job.signal,
+    `The prompt of "${request.name}"`,
+    "flow-failed",
+  );
   return (role.writes ? atWritersDesk : atReadersDesk)({ ...job, ...change }, async (desk) => {
-    const answer = await cite(job, desk, prompt, await askWorker(job, desk, prompt), change.files);
+    const answer = await askAndCite(job, desk, prompt, change.files);
     return { ...answer, head: await desk.finish() };
   });
 }
@@ -106,9 +122,13 @@ async function fillPanel(jobs: (Seat & { key: string })[], change: Change): Prom
   return answers;
 }
 
-function mergeOf(role: RoleDefinition): (outputs: unknown[]) => unknown {
+function mergeOf(role: RoleDefinition, findings: readonly Finding[]): (outputs: unknown[]) => unknown {
   const judgement = judgementOf(role.output);
-  const builtIn = { review: mergeReviews, verification: mergeVerifications, ruling: mergeRulings };
+  const builtIn = {
+    review: mergeReviews,
+    verification: (replies: Verification[]) => mergeVerifications(replies, findings),
+    ruling: mergeRulings,
+  };
   // Each output was validated with the schema that names the judgement; staffing has made sure of one or the other.
   return (judgement ? builtIn[judgement] : role.merge) as (outputs: unknown[]) => unknown;
 }

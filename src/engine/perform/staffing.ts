@@ -63,7 +63,7 @@ export function familiesToAvoid(
     // Nor is the first choice of one that this role must differ from, which may be starting at this moment.
     const isYetToAnswer = !contributors.some(({ role }) => role === rival);
     if (isYetToAnswer && definition.roles[name]?.independentOf?.includes(rival)) {
-      const theirs = avoidedByRival(providers, definition, rival, name);
+      const theirs = avoidedByRival(providers, definition, rival, name, contributors);
       avoided.push(...chains.flatMap((chain) => familiesOf(usable(chain, theirs).slice(0, 1))));
     }
   }
@@ -76,11 +76,16 @@ function avoidedByRival(
   definition: Definition,
   rival: string,
   name: string,
+  contributors: readonly Contributor[],
 ): string[] {
   const others = rivalsOf(definition, rival).filter(
     (other) => other === name || definition.roles[other]?.independentOf?.includes(rival),
   );
-  const chains = others.flatMap((other) => staffOf(providers, definition, other)?.seats ?? []);
+  const chains = others.flatMap((other) =>
+    (staffOf(providers, definition, other)?.seats ?? []).map((chain) =>
+      usable(chain, takenFrom(definition, other, contributors)),
+    ),
+  );
   return chains.filter((chain) => new Set(chain.map(({ family }) => family)).size === 1).flatMap(familiesOf);
 }
 

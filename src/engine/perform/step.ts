@@ -70,5 +70,7 @@ async function runOnce(
       await Promise.allSettled(processes);
     }
   };
-  return settleBy(run, step.timeoutMs ?? DEFAULT_TIMEOUT_MS, outer, what).finally(() => Promise.allSettled(processes));
+  return settleBy(run, step.timeoutMs ?? DEFAULT_TIMEOUT_MS, outer, what, "step-failed").finally(() =>
+    Promise.allSettled(processes),
+  );
 }

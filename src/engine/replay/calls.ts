@@ -42,6 +42,10 @@ export class Calls {
     return this.#waiting.has(call);
   }
 
+  expects({ call, hash }: CallRecord): boolean {
+    return this.#waiting.get(call)?.request.hash === hash;
+  }
+
   async turn(move: () => void): Promise<void> {
     this.#inTurn = true;
     move();

@@ -46,14 +46,20 @@ async function objection(flow: Flow): Promise<string | undefined> {
   }
   // With no gates there are still the engine's own holds to look for.
   if (!lands && (flow.definition.gates.length === 0 || flow.definition.advisoryGates)) return undefined;
-  const reports = [await flow.finalGates(), ...audits.flatMap(({ lastGates }) => lastGates ?? [])];
+  const binding = audits.filter(({ definition }) => !definition.advisoryGates);
+  const reports = [await flow.finalGates(), ...binding.flatMap(({ lastGates }) => lastGates ?? [])];
   const red = reports.flatMap(({ results }) => results).find(({ passed }) => !passed);
   return red && `The gate "${red.name}" is red: ${oneLine(red.summary)}`;
 }
 
-/** The nested pipelines that judged this very tree. Moving a review or a gate into one must not make it optional. */
+/**
+ * The nested pipelines whose word stands: those that judged this very tree, and the latest call of each. Moving a
+ * review or a gate into one must not make it optional.
+ */
 function auditsOf({ children, change }: Flow): Flow[] {
-  const audits = children.filter((child) => !hasWriter(child.definition) && child.change.tree === change.tree);
+  const readers = children.filter((child) => !hasWriter(child.definition));
+  const latest = new Set(new Map(readers.map((child) => [child.ref.path.at(-1), child])).values());
+  const audits = readers.filter((child) => latest.has(child) || child.change.tree === change.tree);
   return audits.flatMap((audit) => [audit, ...auditsOf(audit)]);
 }
 

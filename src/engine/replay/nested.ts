@@ -20,8 +20,7 @@ export function nest(parent: Flow, id: string, name: string, given: unknown): Pr
     const ref = { id: parent.idOf(id), path: [...parent.ref.path, name], base };
     const child = new Flow(parent.shared, definition, ref, parsed, head);
     parent.children.push(child);
-    // A judge in the child also looks at what the parent's writers made.
-    child.contributors.push(...parent.contributors.filter((contributor) => contributor.writes));
+    if (!writes) child.contributors.push(...parent.contributors.filter((contributor) => contributor.writes));
     const verdict = await runFlow(child, nest);
     if (verdict.status === "rejected") await markRejected(child, verdict.reason);
     if (verdict.status === "rejected" || !writes || child.change.isEmpty) return verdict;
@@ -41,12 +40,13 @@ async function merge(parent: Flow, child: Flow, id: string): Promise<string[]> {
   if (parent.hasEnded || !child.head) return new Promise(() => {});
   const input = { commit: child.head.commit, flow: child.ref.id };
   parent.ledger.leave(parent.change.tree);
-  const { conflicts } = (await parent.call("merge", `${id}/@merge`, "merge", { input })).output;
+  const { conflicts, holds } = (await parent.call("merge", `${id}/@merge`, "merge", { input, holds: child.holds }))
+    .output;
   if (conflicts.length > 0) return conflicts;
   parent.hasBranch = true;
   parent.hasWritten = true;
   parent.contributors.push(...child.contributors.filter((contributor) => !parent.contributors.includes(contributor)));
-  parent.inheritedHolds.push(...holdsBeyond(child.holds, parent.inheritedHolds));
+  parent.inheritedHolds.push(...holdsBeyond(holds, parent.inheritedHolds));
   await afterChange(parent, id);
   return [];
 }

@@ -1,20 +1,21 @@
 import type { CallRecord, EventBody } from "../events.js";
 
-/**
- * The records that count, in journal order. Redoing a call voids its record and those of all calls that started
- * after it had ended. A call that ran beside it cannot depend on it, and stays.
- */
+const isRecord = (event: EventBody): event is CallRecord =>
+  event.type === "call-finished" || event.type === "call-failed";
+
+/** The records that count, in journal order. */
 export function liveRecords(events: readonly EventBody[]): CallRecord[] {
-  const startedAt = new Map<string, number>();
-  let live: { record: CallRecord; started: number; ended: number }[] = [];
-  for (const [index, event] of events.entries()) {
-    if (event.type === "call-started") startedAt.set(event.call, index);
-    else if (event.type === "call-finished" || event.type === "call-failed") {
-      live.push({ record: event, started: startedAt.get(event.call) ?? index, ended: index });
-    } else if (event.type === "rewound") {
-      const redone = live.find(({ record }) => record.call === event.from);
-      if (redone) live = live.filter((entry) => entry !== redone && entry.started < redone.ended);
-    }
+  const live = new Map<string, CallRecord>();
+  for (const event of events) {
+    if (isRecord(event)) live.set(event.call, event);
+    else if (event.type === "rewound") for (const call of event.calls) live.delete(call);
   }
-  return live.map(({ record }) => record);
+  return [...live.values()];
+}
+
+/** A recorded call, and those that started after it had ended. One that ran beside it cannot depend on it. */
+export function callsFrom(from: string, events: readonly EventBody[]): string[] {
+  const later = events.slice(events.findLastIndex((event) => isRecord(event) && event.call === from));
+  const started = new Set(later.flatMap((event) => (event.type === "call-started" ? [event.call] : [])));
+  return liveRecords(events).flatMap(({ call }) => (call === from || started.has(call) ? [call] : []));
 }

@@ -31,7 +31,7 @@ interface Bodies {
   prepare: Gated;
   gates: Gated;
   reproduce: { input: { tests: Reproduction[]; keep: boolean }; flowInput?: Json };
-  merge: { input: { commit: string; flow: string } };
+  merge: { input: { commit: string; flow: string }; holds: Hold[] };
   land: Gated & { message: string; contributors: Contributor[]; allowed: Hold[] };
   reject: { input: string };
 }
@@ -60,7 +60,7 @@ export interface CallOutputs extends Record<CallKind, unknown> {
   ask: boolean;
   gates: GateReport;
   reproduce: ReproductionResult[];
-  merge: { conflicts: string[] };
+  merge: { conflicts: string[]; holds: Hold[] };
   land: Landing;
   role: Json | undefined;
   step: Json | undefined;

@@ -3,7 +3,7 @@ import { suggest } from "../../base/suggest.js";
 import type { Definition } from "../../pipeline/index.js";
 import type { CallRecord, EventBody, RunStart } from "../events.js";
 import type { Settings } from "../settings.js";
-import { liveRecords } from "./records.js";
+import { callsFrom, liveRecords } from "./records.js";
 import { Replay } from "./replay.js";
 
 export interface Restored {
@@ -33,13 +33,24 @@ export async function restore(
       const hint = suggest(from, calls) || ` Its last ones are ${calls.slice(-8).join(", ") || "none"}.`;
       throw new AdversarialError("invalid-argument", `The run ${start.runId} has no recorded call "${from}".${hint}`);
     }
-    rewinds.push({ type: "rewound", from });
+    rewinds.push({ type: "rewound", from, calls: callsFrom(from, events) });
   }
   for (;;) {
     const records = liveRecords([...events, ...rewinds]);
     const replay = await Replay.of(definition, start, settings, records);
     const { ending } = replay;
     if (ending?.status !== "failed" || ending.culprit === undefined) return { replay, records, rewinds };
-    rewinds.push({ type: "rewound", from: ending.culprit });
+    const blank = await Replay.of(definition, start, settings, []);
+    rewinds.push({ type: "rewound", from: ending.culprit, calls: await dependentsOf(ending.culprit, records, blank) });
   }
+}
+
+/** A failed call, and the recorded calls that the flow does not make without its failure. */
+async function dependentsOf(culprit: string, records: readonly CallRecord[], { calls }: Replay): Promise<string[]> {
+  const dependents: string[] = [];
+  for (const record of records) {
+    if (record.call !== culprit && calls.expects(record)) await calls.release(record);
+    else dependents.push(record.call);
+  }
+  return dependents;
 }

@@ -45,7 +45,7 @@ export async function callRole(
 
   // The output was validated with the schema that names the judgement.
   const reply = output as Review & Verification & Ruling;
-  const hearing = { call: flow.idOf(id), role: name, tree };
+  const hearing = { call: flow.idOf(id), role: name, tree, known: body.findings.map((finding) => finding.id) };
   if (judgement === "ruling") {
     ledger.rule(reply, hearing);
     return reply;

@@ -9,11 +9,9 @@ export function artifactPath(dir: string, call: string, value: Json | undefined)
   const folders = call.split("/");
   const id = folders.pop() ?? "";
   const name = /^[A-Za-z0-9][\w.-]{0,99}$/.test(id) ? id : slugOf(id);
-  return join(
-    filesOf(dir).artifacts,
-    ...folders.map(slugOf),
-    typeof value === "string" ? name : `${name.replace(/\.json$/, "")}.json`,
-  );
+  const textFile = name.includes(".") ? name : `${name}.txt`;
+  const file = typeof value === "string" ? textFile : `${name.replace(/\.json$/, "")}.json`;
+  return join(filesOf(dir).artifacts, ...folders.map(slugOf), file);
 }
 
 export function writeArtifact(dir: string, call: string, value: Json | undefined): void {

@@ -18,7 +18,7 @@ const NEEDED: Record<string, Record<string, string>> = {
   "run-started": { pipeline: "string", cwd: "string", settings: "object", format: "number" },
   "run-resumed": { settings: "object" },
   "run-ended": { result: "object" },
-  rewound: { from: "string" },
+  rewound: { from: "string", calls: "object" },
   "call-started": CALL,
   "call-finished": { ...CALL, hash: "string" },
   "call-failed": { ...CALL, hash: "string", error: "object" },

@@ -1,9 +1,10 @@
-import type { Checkout, GitWorkspace } from "../../git/index.js";
+import { type Checkout, type GitWorkspace, runGit } from "../../git/index.js";
 import type { EventBody, Revision } from "../events.js";
 import { branchOf, refsOf } from "../names.js";
 import type { Settings } from "../settings.js";
-import { Checkouts } from "./checkouts.js";
+import { Checkouts, checkoutsIn } from "./checkouts.js";
 import { Guard } from "./guard.js";
+import { isWithin, realLocation } from "./outside.js";
 import { RunRefs } from "./refs.js";
 
 export interface WorkbenchOptions {
@@ -41,6 +42,16 @@ export class Workbench {
 
   branchRef(flowId: string): string {
     return `refs/heads/${branchOf(this.#options.runId, flowId)}`;
+  }
+
+  /** Deletes a flow's branch once its work is elsewhere, unless the user has checked it out to look at it. */
+  async dropBranch(flowId: string): Promise<void> {
+    const { dir, runId, emit } = this.#options;
+    const ref = this.branchRef(flowId);
+    const { stdout } = await runGit(this.repo.root, ["for-each-ref", "--format=%(worktreepath)", ref]);
+    const user = stdout.toString().trimEnd();
+    if (!user || isWithin(checkoutsIn(realLocation(dir)), user)) return this.refs.set(ref, null);
+    emit({ type: "warning", message: `${branchOf(runId, flowId)} is checked out in ${user}, so it was not deleted.` });
   }
 
   /** Before a resumed run goes on: sets aside what the last process left unrecorded. */

@@ -1,7 +1,6 @@
 import { isRecord } from "../../base/json.js";
 import type { CallKind, CallRecord, RunEvent, StoredRun } from "../../engine/index.js";
 import type { Label } from "../words.js";
-import { trueResult } from "./code-review.js";
 import type { History } from "./history.js";
 
 /** In milliseconds since the epoch. */
@@ -83,7 +82,7 @@ export function stretchesOf({ events, state }: StoredRun, history: History): Str
         Object.assign(span?.attempts.findLast(({ seat }) => seat === event.seat) ?? {}, { end: now, ended: event });
         break;
       case "gate-finished":
-        if (span && !trueResult(event.result).passed) span.outcome = RED;
+        if (span && !event.result.passed) span.outcome = RED;
         break;
       case "call-finished":
       case "call-failed":

@@ -1,9 +1,6 @@
 // What reports know of the code review skill. They cannot import it, so its output is read like any outside data.
 import { z } from "zod";
 import type { RunFinding, RunResult } from "../../engine/index.js";
-import type { GateResult } from "../../gates/index.js";
-
-const ADVISORY = "red, which does not decide a review: ";
 
 const Output = z.object({
   summary: z.string(),
@@ -28,10 +25,4 @@ export function asReviewed(findings: readonly RunFinding[], review: ReviewOutput
     return [{ ...finding, status: "open" as const, history, note }];
   });
   return [...survivors, ...others.values()];
-}
-
-/** A review records a red check as passed, so that only findings decide it. */
-export function trueResult(result: GateResult): GateResult {
-  if (!result.summary.startsWith(ADVISORY)) return result;
-  return { ...result, passed: false, summary: result.summary.slice(ADVISORY.length) };
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { StoredRun } from "../../engine/index.js";
 import type { GateResult, Hold } from "../../gates/index.js";
 import { groupBy, type Label } from "../words.js";
-import { trueResult } from "./code-review.js";
 import type { History } from "./history.js";
 
 /** A gate's latest result, and each time that it ran. */
@@ -17,10 +16,10 @@ export const gateLabel = ({ passed }: { passed: boolean }): Label =>
 
 export function gatesOf({ events, result }: StoredRun, history: History): ReportedGate[] {
   const runs = events.flatMap((event) =>
-    event.type === "gate-finished" ? [{ ...trueResult(event.result), call: event.call }] : [],
+    event.type === "gate-finished" ? [{ ...event.result, call: event.call }] : [],
   );
   const byName = groupBy(runs, ({ call, name }) => [history.flowOf(call), name].filter(Boolean).join("/"));
-  const final = new Map(result?.gates.map((gate) => [gate.name, trueResult(gate)]));
+  const final = new Map(result?.gates.map((gate) => [gate.name, gate]));
   // Once the whole has passed, a nested pipeline's gates tell only of work that was dropped or built upon.
   const isSettled = result?.status === "approved" && final.size > 0;
   return [...new Set([...final.keys(), ...(isSettled ? [] : byName.keys())])].flatMap((name) => {

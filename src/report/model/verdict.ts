@@ -1,6 +1,6 @@
 import { branchOf, type Pause, type RunResult, type StoredRun } from "../../engine/index.js";
 import { type Label, lookUp, many, moment } from "../words.js";
-import { type ReviewOutput, trueResult } from "./code-review.js";
+import type { ReviewOutput } from "./code-review.js";
 
 /** Something to do. Both parts are written by code; a command holds nothing but the run's id and commits. */
 export interface NextStep {
@@ -49,7 +49,7 @@ function afterDecision({ runId, status, landed, branch, base, commit }: RunResul
 /** The engine's reason for an approval says only where the work went. */
 function groundsOf({ gates, findings, branch }: RunResult): string {
   const grounds = [
-    gates.length > 0 && gates.every((gate) => trueResult(gate).passed) && "Every gate passed.",
+    gates.length > 0 && gates.every((gate) => gate.passed) && "Every gate passed.",
     branch && !findings.some(({ blocks }) => blocks) && "No blocking finding is open.",
   ];
   return grounds.map((ground) => (ground ? `${ground} ` : "")).join("");

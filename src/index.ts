@@ -52,6 +52,7 @@ export {
   scopeGate,
   type TestGateOptions,
   type TestReport,
+  type TestSummary,
   testGate,
 } from "./gates/index.js";
 export {

@@ -3,7 +3,7 @@ import { suggest } from "../base/suggest.js";
 import { type Definition, loadPersona, type RoleDefinition, withNested } from "../pipeline/index.js";
 import { type ProviderConfig, ProviderRegistry } from "../providers/index.js";
 import { jsonSchemaOf } from "./perform/prompt.js";
-import { checkIndependence, staffOf, unknownFamilies } from "./perform/staffing.js";
+import { checkIndependence, staffOf, unknownFamilies, withRivals } from "./perform/staffing.js";
 import type { Replay } from "./replay/replay.js";
 import type { Settings } from "./settings.js";
 
@@ -31,6 +31,7 @@ export async function castRoles(
 ): Promise<Cast> {
   const cast: Cast = { providers, personas: new Map(), warnings: [...(providers?.warnings ?? [])] };
   const definitions = withNested(root);
+  const rivalled = definitions.map((definition) => withRivals(root, definition));
   const names = definitions.flatMap(({ roles }) => Object.keys(roles).map((name) => name.toLowerCase()));
   const unused = providers?.roles.filter((name) => !names.includes(name)) ?? [];
   for (const definition of definitions) {
@@ -53,9 +54,9 @@ export async function castRoles(
         );
       }
     }
-    if (!settings.allowSameFamily) checkIndependence(providers, definition, []);
   }
-  const unknown = [...new Set(definitions.flatMap((definition) => unknownFamilies(providers, definition)))];
+  if (!settings.allowSameFamily) for (const definition of rivalled) checkIndependence(providers, definition, []);
+  const unknown = [...new Set(rivalled.flatMap((definition) => unknownFamilies(providers, definition)))];
   if (unknown.length > 0 && !settings.allowSameFamily) {
     cast.warnings.push(
       `Independence cannot be checked for ${unknown.join(", ")}: state a model \`family\` in the config.`,
@@ -75,7 +76,8 @@ export async function recast(
   if (root.hasEnded) return { providers, personas: new Map(), warnings: [] };
   const cast = await castRoles(root.definition, providers, settings, options);
   for (const flow of root.shared.flows) {
-    if (!settings.allowSameFamily && !flow.hasEnded) checkIndependence(providers, flow.definition, flow.contributors);
+    if (!settings.allowSameFamily && !flow.hasEnded)
+      checkIndependence(providers, withRivals(root.definition, flow.definition), flow.contributors);
   }
   return cast;
 }

@@ -67,7 +67,7 @@ export function resultOf(ending: Ending, replay: Replay | undefined, view: RunVi
     ? { branch: branchOf(runId), commit: root.change.commit }
     : { branch: null, commit: null };
   const endedAt = new Date().toISOString();
-  const result: RunResult = {
+  const result: Record<keyof RunResult, unknown> = {
     runId,
     pipeline,
     status: ending.status,
@@ -78,6 +78,9 @@ export function resultOf(ending: Ending, replay: Replay | undefined, view: RunVi
     target,
     evidenceRef: landing ? evidenceRefOf(runId) : null,
     rescuedRefs: [...view.rescuedRefs],
+    nestedBranches: (root?.shared.flows ?? []).flatMap(({ ref, hasBranch }) =>
+      ref.id && hasBranch ? branchOf(runId, ref.id) : [],
+    ),
     output: ("output" in ending ? ending.output : null) ?? null,
     pause: ending.status === "paused" ? ending.pause : null,
     error: ending.status === "failed" ? { code: ending.error.code, message: ending.error.message } : null,

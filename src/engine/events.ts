@@ -28,7 +28,18 @@ export interface Origin {
 
 /** A flow makes the first five and `pipeline`. The engine adds the others, with ids that hold an `@`. */
 export type CallKind =
-  "role" | "step" | "gates" | "artifact" | "ask" | "pipeline" | "prepare" | "reproduce" | "merge" | "land" | "reject";
+  | "role"
+  | "step"
+  | "gates"
+  | "artifact"
+  | "ask"
+  | "pipeline"
+  | "prepare"
+  | "reproduce"
+  | "merge"
+  | "land"
+  | "reject"
+  | "discard";
 
 /** What a call gave. */
 export interface CallResult {
@@ -96,7 +107,11 @@ export type EventBody =
  * Something that happened in a run. The journal holds every event but `activity`, and everything else about a run is
  * derived from them. Later releases may add types and fields.
  */
-export type RunEvent = EventBody & { runId: string /** An ISO time. */; at: string };
+export type RunEvent = EventBody & {
+  runId: string;
+  /** An ISO time. */
+  at: string;
+};
 
 /** The recorded end of a call. */
 export type CallRecord = Extract<EventBody, { type: "call-finished" | "call-failed" }>;

@@ -20,6 +20,8 @@ export const refsOf = (runId: string): string => `refs/adversarial/${runId}`;
 
 export const evidenceRefOf = (runId: string): string => `${refsOf(runId)}/evidence`;
 
+export const discardedRefOf = (runId: string, flowId: string): string => `${refsOf(runId)}/discarded/${slugOf(flowId)}`;
+
 /** Patterns for `git for-each-ref` that match all of a run's refs. */
 export function refPatternsOf(runId: string): string[] {
   return [`refs/heads/${branchOf(runId)}`, `refs/heads/${branchOf(runId)}+*`, `${refsOf(runId)}/`];

@@ -29,12 +29,25 @@ export interface RunFinding extends Finding {
   flow: string;
 }
 
-/** How a run ended. It is plain JSON, and the same as the run's `result.json`. */
-export interface RunResult<Output = unknown> {
+/** How a run ended. It is plain JSON, and the same as the run's `result.json`. A paused or failed run can be resumed. */
+export type RunResult<Output = unknown> = RunFacts &
+  (
+    | {
+        status: "approved";
+        /** What the flow gave to `approve`, or `null` if it gave nothing. */
+        output: Output extends undefined ? null : Output;
+        pause: null;
+        error: null;
+      }
+    | { status: "rejected"; output: Exclude<Output, undefined> | null; pause: null; error: null }
+    | { status: "paused"; output: null; pause: Pause; error: null }
+    | { status: "failed"; output: null; pause: null; error: RunError }
+  );
+
+/** What a result says however the run ended. */
+interface RunFacts {
   runId: string;
   pipeline: string;
-  /** A paused or failed run can be resumed. */
-  status: "approved" | "rejected" | "paused" | "failed";
   reason: string;
   landed: boolean;
   /** Where the work is: the target once it has landed, else the run's own branch. `null` if there is no work. */
@@ -49,10 +62,8 @@ export interface RunResult<Output = unknown> {
   evidenceRef: string | null;
   /** Refs that hold what failed or interrupted writers left. */
   rescuedRefs: string[];
-  /** What the flow gave to `approve` or `reject`. */
-  output: Output | null;
-  pause: Pause | null;
-  error: RunError | null;
+  /** The branches of nested pipelines whose work was not merged. */
+  nestedBranches: string[];
   findings: RunFinding[];
   /** The latest result of each gate that ran. */
   gates: GateResult[];

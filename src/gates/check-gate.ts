@@ -6,6 +6,8 @@ import { oneLine } from "../base/text.js";
 import { bounded } from "./excerpt.js";
 import type { Gate, GateContext, GateLike, GateResult } from "./gate.js";
 
+const MAX_NAMES = 100;
+
 /** Makes a gate of a function, and refuses what is neither. */
 export function toGate(gate: GateLike): Gate {
   if (typeof gate === "function") return { check: (context) => gate(context) };
@@ -18,12 +20,14 @@ export function toGate(gate: GateLike): Gate {
 
 function verdictSchema() {
   const hold = z.object({ subject: z.string(), reason: z.string(), path: z.string().optional() });
+  const names = z.array(z.string()).transform((all) => all.slice(0, MAX_NAMES).map((name) => oneLine(name, 300)));
   return z.object({
     passed: z.boolean(),
     summary: z.string().optional(),
     details: z.string().default(""),
     holds: z.array(hold).default([]),
     warnings: z.array(z.string()).default([]),
+    tests: z.object({ passed: z.number(), failed: names, skipped: names, broken: names }).optional(),
   });
 }
 
@@ -39,7 +43,7 @@ export async function checkGate(name: string, gate: Gate, context: GateContext, 
       `The gate "${name}" must return true, false or { passed: boolean }, but did not (${problem}).`,
     );
   }
-  const { passed, summary, details, holds, warnings } = parsed.data;
+  const { passed, summary, details, holds, warnings, tests } = parsed.data;
   return {
     name,
     passed,
@@ -47,6 +51,7 @@ export async function checkGate(name: string, gate: Gate, context: GateContext, 
     details: bounded(details),
     holds: [...new Map(holds.map((hold) => [`${hold.subject}\n${hold.reason}`, hold])).values()],
     warnings: warnings.map((warning) => oneLine(warning, 1000)),
+    ...(tests && { tests }),
     durationMs: Math.round(performance.now() - started),
   };
 }

@@ -11,6 +11,17 @@ export interface Hold {
   path?: string;
 }
 
+/** What a test gate's run showed. Each list holds at most 100 names. */
+export interface TestSummary {
+  /** How many tests passed. */
+  passed: number;
+  /** The tests that ran and failed. */
+  failed: string[];
+  skipped: string[];
+  /** What broke outside any test, such as a file that does not load. */
+  broken: string[];
+}
+
 /** What a gate found. */
 export interface GateVerdict {
   passed: boolean;
@@ -21,10 +32,12 @@ export interface GateVerdict {
   holds?: Hold[];
   /** Things to know that change no verdict, such as a test that passed only on its rerun. */
   warnings?: string[];
+  /** From a gate that runs tests, if their report could be read. */
+  tests?: TestSummary;
 }
 
 /** A gate's verdict as a run records it. */
-export interface GateResult extends Required<GateVerdict> {
+export interface GateResult extends Required<Omit<GateVerdict, "tests">>, Pick<GateVerdict, "tests"> {
   name: string;
   durationMs: number;
 }

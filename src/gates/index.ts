@@ -14,6 +14,7 @@ export type {
   Hold,
   Reproduction,
   ReproductionResult,
+  TestSummary,
 } from "./gate.js";
 export { matchesAny } from "./globs.js";
 export type { ReportedTest, ReportReader, TestReport } from "./reports/report.js";

@@ -1,6 +1,5 @@
 import { AdversarialError } from "../base/errors.js";
 import type { Schema } from "../base/schema.js";
-import { suggest } from "../base/suggest.js";
 import type { GateLike } from "../gates/index.js";
 import { type Definition, definitionOf, hasWriter } from "./definition.js";
 import type { Approval, Declared, FlowContext, Outcome, OutputOf } from "./flow.js";
@@ -29,12 +28,14 @@ export class PipelineBuilder<Given, Input, Effects extends Declared = Declared, 
     this.#draft = draft;
   }
 
+  /** Jobs for agents, each made with `role`. */
   roles<Added extends Record<string, Role>>(
     roles: Added,
   ): PipelineBuilder<Given, Input, With<Effects, "roles", Added>, Stages> {
     return new PipelineBuilder(this.#add("roles", roles, (value) => value?.kind === "role" && value.options, "role()"));
   }
 
+  /** Your own code, each made with `step`. */
   steps<Added extends Record<string, Step>>(
     steps: Added,
   ): PipelineBuilder<Given, Input, With<Effects, "steps", Added>, Stages> {
@@ -58,6 +59,7 @@ export class PipelineBuilder<Given, Input, Effects extends Declared = Declared, 
     );
   }
 
+  /** Pipelines that the flow may run inside this one. */
   pipelines<Added extends Record<string, Pipeline>>(
     pipelines: Added,
   ): PipelineBuilder<Given, Input, With<Effects, "pipelines", Added>, Stages> {
@@ -119,26 +121,18 @@ export class PipelineBuilder<Given, Input, Effects extends Declared = Declared, 
 
   #finish<Output>(flow: Definition["flow"]): Pipeline<Given, Output> {
     const definition = { ...this.#draft, flow };
-    checkRoles(definition);
+    checkWriters(definition);
     const { name, stages } = definition;
     return { kind: "pipeline", name, definition, toMermaid: () => planToMermaid(name, stages) };
   }
 }
 
-function checkRoles(definition: Definition): void {
-  const names = Object.keys(definition.roles);
-  for (const [name, { independentOf = [] }] of Object.entries(definition.roles)) {
-    const unknown = independentOf.find((other) => other === name || !names.includes(other));
-    if (unknown === undefined) continue;
-    const others = names.filter((other) => other !== name);
-    throw misuse(
-      `The role "${name}" is independent of "${unknown}", which is no other role of "${definition.name}".${suggest(unknown, others)}`,
-    );
-  }
-  if ((definition.reviews || definition.advisoryGates) && hasWriter(definition)) {
-    const why = definition.reviews ? "reviews an existing change" : "has advisory gates";
-    throw misuse(`"${definition.name}" ${why}, so none of its roles may write.`);
-  }
+function checkWriters(definition: Definition): void {
+  const { name, reviews, advisoryGates, throwaway } = definition;
+  if (!hasWriter(definition)) return;
+  if (reviews) throw misuse(`"${name}" reviews an existing change, so none of its roles may write.`);
+  if (advisoryGates && !throwaway)
+    throw misuse(`"${name}" has advisory gates, so none of its roles may write, unless it is a throwaway.`);
 }
 
 const misuse = (message: string) => new AdversarialError("invalid-argument", message);

@@ -23,6 +23,7 @@ export interface Definition {
   input: Schema | undefined;
   reviews: ((input: unknown) => ReviewedChange) | undefined;
   advisoryGates: boolean;
+  throwaway: boolean;
   roles: Record<string, RoleDefinition>;
   steps: Record<string, StepOptions<unknown, unknown>>;
   gates: ((input: unknown) => Record<string, GateLike | undefined>)[];

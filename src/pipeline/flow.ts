@@ -53,7 +53,7 @@ export interface Declared {
 type CallOf<Effect> = Effect extends Role<infer Input, infer Output> | Step<infer Input, infer Output>
   ? (id: string, input: Input) => Promise<Output>
   : Effect extends Pipeline<infer Input, infer Output>
-    ? (id: string, input: Input) => Promise<Outcome<Output>>
+    ? (id: string, ...input: undefined extends Input ? [input?: Input] : [input: Input]) => Promise<Outcome<Output>>
     : Effect extends Schema<unknown, infer Value>
       ? (id: string, value: Value) => Promise<void>
       : never;
@@ -74,11 +74,14 @@ export interface FlowContext<Effects extends Declared = Declared> {
   ask(id: string, question: string): Promise<boolean>;
   /** This flow's findings so far, open or not. */
   findings(): Finding[];
+  /** Where the work stands, according to git. */
   change(): ChangeState;
+  /** Asks to land. `message` is the commit's or, where there is nothing to land, the result's `reason`. */
   approve<Output = undefined>(
     output?: Output & NoInfer<MustBeJson<Output>>,
     options?: { message?: string },
   ): Approval<NoInfer<Output>>;
+  /** Decides that nothing lands. */
   reject<Output = never>(reason: string, output?: Output & NoInfer<MustBeJson<Output>>): Rejection<NoInfer<Output>>;
 }
 

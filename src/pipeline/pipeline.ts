@@ -22,7 +22,9 @@ export interface PipelineOptions<Given, Input> {
   input?: Schema<Given, Input>;
   /** For a pipeline with no writer: the existing change that its roles and gates look at. */
   reviews?: (input: NoInfer<Input>) => ReviewedChange;
-  /** For a pipeline with no writer: gates only inform the flow, which may approve beside a red one. */
+  /** What its writers make is thrown away when it ends, however it ends: it is never merged and never lands. */
+  throwaway?: boolean;
+  /** For a throwaway pipeline, or one with no writer: gates only inform the flow, which may approve beside a red one. */
   advisoryGates?: boolean;
 }
 
@@ -52,6 +54,7 @@ export const Pipeline = {
       input: options?.input,
       reviews,
       advisoryGates: options?.advisoryGates === true,
+      throwaway: options?.throwaway === true,
       ...empty,
     });
   },

@@ -37,7 +37,7 @@ export interface RoleOptions<Input, Output, Optional extends boolean = false> {
   optional?: Optional;
   /** The role whose providers it uses, unless the config names its own. */
   defaultsTo?: string;
-  /** Roles whose model families it must not share. */
+  /** Roles whose model families it must not share. They may be in any pipeline of the run. */
   independentOf?: readonly string[];
   /** Makes one output of a panel's. The schemas `Review`, `Verification` and `Ruling` bring their own way. */
   merge?: (outputs: NoInfer<Output>[]) => NoInfer<Output>;

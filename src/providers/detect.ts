@@ -15,6 +15,7 @@ export interface DetectedCli {
   version: string | null;
 }
 
+/** What `ProviderRegistry.detect` takes. */
 export interface DetectOptions {
   /** Adapters of your own, beside the built-in ones. */
   adapters?: readonly Adapter[];

@@ -25,6 +25,7 @@ import { recordSettings, restoreSettings } from "./record.js";
 import { maskSecrets, secretValues, withoutLiteralSecrets } from "./secrets.js";
 import { planLaunch } from "./workers/launch.js";
 
+/** What a `ProviderRegistry` takes beside its config. */
 export interface RegistryOptions {
   /** Adapters of your own. One with the name of a built-in adapter replaces it. */
   adapters?: readonly Adapter[];

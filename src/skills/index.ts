@@ -1,7 +1,6 @@
-export { codeLoop } from "./code-loop/code-loop.js";
+export { type CodeLoopOutput, codeLoop } from "./code-loop/code-loop.js";
 export type { CodeLoopInput } from "./code-loop/input.js";
 export { codeReview } from "./code-review/code-review.js";
-export type { ReviewCheck } from "./code-review/gates.js";
 export type { CodeReviewInput } from "./code-review/input.js";
 export type { CodeReviewOutput } from "./code-review/output.js";
 export type { RankedFinding } from "./code-review/ranking.js";
@@ -10,5 +9,5 @@ export { type WritePlanInput, type WritePlanOutput, writePlan } from "./plan/pla
 export type { Plan, PlanStep } from "./plan/schema.js";
 export type { PlanLoopInput } from "./plan-loop/input.js";
 export { type PlanLoopOutput, planLoop } from "./plan-loop/plan-loop.js";
-export type { StepResult } from "./plan-loop/schedule.js";
+export type { PlanStepResult } from "./plan-loop/schedule.js";
 export { type WriteSpecInput, type WriteSpecOutput, writeSpec } from "./spec/spec.js";

@@ -18,7 +18,10 @@ test("a run is listed, followed, cancelled, resumed, reported and cleaned", asyn
 
   const cancel = await cli(cwd, ["cancel", "slow"]);
   expect((await run.ended).code).toBe(130);
-  expect(await follower.ended).toMatchObject({ code: 0, out: expect.stringContaining("INTERRUPTED") });
+  expect(await follower.ended).toMatchObject({
+    code: 0,
+    out: expect.stringContaining("PAUSED: The run was interrupted"),
+  });
   expect((await cli(cwd, ["cancel", "slow", "--json"])).json).toEqual({
     runId: "slow",
     cancelled: false,

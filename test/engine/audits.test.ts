@@ -1,7 +1,8 @@
 import { commandGate, Pipeline, runPipeline, step } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
-import { APPROVE, script, staff, write } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, writeFiles } from "../helpers/repo.js";
 import { BLOCKER, dev, ending, part, review, writesItsName } from "./parts.js";
 
@@ -21,7 +22,7 @@ test("a nested audit's blocker outlives an unreviewed change", async () => {
     });
   const result = await runPipeline(outer, undefined, {
     cwd: makeRepo(),
-    providers: staff({ dev: writesItsName(), review: script(BLOCKER) }),
+    providers: scriptedProviders({ dev: writesItsName(), review: scripted(BLOCKER) }),
   });
   expect({ landed: result.landed, blocking: result.findings.filter(({ blocks }) => blocks).length }).toEqual({
     landed: false,
@@ -41,7 +42,10 @@ test("a nested audit's red gate outlives a change that it has not seen", async (
       if ((await pipelines.audit("audit")).status === "rejected") await roles.dev("fix", "unrelated");
       return approve();
     });
-  const result = await runPipeline(outer, undefined, { cwd: makeRepo(), providers: staff({ dev: writesItsName() }) });
+  const result = await runPipeline(outer, undefined, {
+    cwd: makeRepo(),
+    providers: scriptedProviders({ dev: writesItsName() }),
+  });
   expect(result.landed).toBe(false);
 });
 
@@ -62,11 +66,11 @@ test("a review of an older tree does not supersede a newer one's blocker", async
       );
       return approve();
     });
-  const reviewer = script(async (prompt) => (prompt.includes("Review a") ? later.then(() => APPROVE) : BLOCKER));
+  const reviewer = scripted(async (prompt) => (prompt.includes("Review a") ? later.then(() => APPROVE) : BLOCKER));
   const onEvent = (event) => event.type === "call-finished" && event.call === "review-b" && release();
   const result = await runPipeline(outer, undefined, {
     cwd: makeRepo(),
-    providers: staff({ dev: writesItsName(), review: reviewer }),
+    providers: scriptedProviders({ dev: writesItsName(), review: reviewer }),
     onEvent,
   });
   expect(`${ending(result)} ${result.findings[0].status}`).toMatch(/^rejected/);
@@ -89,7 +93,7 @@ test("a merge in flight when the flow ends does not hide the work", async () => 
   const result = await runPipeline(outer, undefined, {
     cwd,
     runId: "r",
-    providers: staff({ dev: writesItsName() }),
+    providers: scriptedProviders({ dev: writesItsName() }),
     onEvent,
   });
   expect([result.branch, git(cwd, "branch", "--list", "adversarial/r")]).toEqual([null, ""]);
@@ -131,9 +135,9 @@ test("a test that an earlier nested pipeline added is no hold", async () => {
       for (const id of ["one", "two"]) await pipelines.codeLoop(id, { spec: id, testCmd: "node --test" });
       return approve();
     });
-  const providers = staff({
-    dev: script(write({ "test/b.test.js": file("first") }), write({ "test/b.test.js": file("second") })),
-    review: script(APPROVE),
+  const providers = scriptedProviders({
+    dev: scripted(edit({ "test/b.test.js": file("first") }), edit({ "test/b.test.js": file("second") })),
+    review: scripted(APPROVE),
   });
   expect(ending(await runPipeline(outer, undefined, { cwd, providers }))).toMatch(/^approved/);
 });

@@ -1,7 +1,8 @@
 import { resumePipeline, runPipeline } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
-import { APPROVE, runLoop, script, staff, write } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { makeRepo } from "../helpers/repo.js";
 import { BLOCKER, ending, QUOTA } from "./parts.js";
 
@@ -14,9 +15,9 @@ test("a kept reproduction does not turn the scope gate red", async () => {
   };
   const { result } = await runLoop(
     {
-      dev: script(write({ "src/a.js": "exports.n = 1;\n" }), write({ "src/a.js": "exports.n = 2;\n" })),
-      review: script({ ...BLOCKER, findings: [{ ...BLOCKER.findings[0], repro }] }),
-      verify: script({ results: [{ id: "B", status: "resolved" }] }),
+      dev: scripted(edit({ "src/a.js": "exports.n = 1;\n" }), edit({ "src/a.js": "exports.n = 2;\n" })),
+      review: scripted({ ...BLOCKER, findings: [{ ...BLOCKER.findings[0], repro }] }),
+      verify: scripted({ results: [{ id: "B", status: "resolved" }] }),
     },
     { cwd, input: { testCmd: "node --test", protectPaths: ["test/**"] } },
   );
@@ -31,12 +32,12 @@ test("a verifier may quote a line that the fix removed", async () => {
     file: "a.js",
     quote: "requireAdmin(user);",
   };
-  const fix = script(write({ "a.js": "remove(2);\n" }), write({ "a.js": "requireAdmin(user);\nremove(2);\n" }));
+  const fix = scripted(edit({ "a.js": "remove(2);\n" }), edit({ "a.js": "requireAdmin(user);\nremove(2);\n" }));
   const { result } = await runLoop({
-    dev: script(write({ "a.js": "requireAdmin(user);\nremove(1);\n" })),
+    dev: scripted(edit({ "a.js": "requireAdmin(user);\nremove(1);\n" })),
     fix,
-    review: script(BLOCKER),
-    verify: script((prompt) =>
+    review: scripted(BLOCKER),
+    verify: scripted((prompt) =>
       prompt.includes('"id": "B"')
         ? { results: [{ id: "B", status: "resolved" }], findings: [finding] }
         : { results: [{ id: "N", status: "resolved" }] },
@@ -49,15 +50,15 @@ test("a quota in the re-ask on citations does not lose the first reply's sound b
   const invented = { severity: "minor", summary: "Invented", file: "a.txt", quote: "no such code" };
   const { result } = await runLoop(
     {
-      dev: script(write({ "a.txt": "a\n" })),
-      review: script({ ...BLOCKER, findings: [...BLOCKER.findings, invented] }, QUOTA),
+      dev: scripted(edit({ "a.txt": "a\n" })),
+      review: scripted({ ...BLOCKER, findings: [...BLOCKER.findings, invented] }, QUOTA),
     },
     { input: { maxLoops: 0 } },
   );
   const final =
     result.status === "paused"
       ? await resumePipeline(codeLoop, result.runId, {
-          providers: staff({ dev: script("x"), review: script(APPROVE) }),
+          providers: scriptedProviders({ dev: scripted("x"), review: scripted(APPROVE) }),
         })
       : result;
   expect({ landed: final.landed, findings: final.findings.length > 0 }).toEqual({ landed: false, findings: true });
@@ -65,28 +66,20 @@ test("a quota in the re-ask on citations does not lose the first reply's sound b
 
 test("a re-ask that falls back to another provider does not drop the first one's blocker", async () => {
   const misquoted = { ...BLOCKER, findings: [{ ...BLOCKER.findings[0], file: "a.txt", quote: "1: a" }] };
-  const { providers } = staff({
-    dev: script(write({ "a.txt": "a\n" })),
-    one: script(misquoted, QUOTA),
-    two: script(APPROVE),
+  const config = scriptedProviders({
+    dev: scripted(edit({ "a.txt": "a\n" })),
+    review: [scripted(misquoted, QUOTA), scripted(APPROVE)],
   });
-  const config = { providers, roles: { dev: "dev", review: ["one", "two"] }, retries: 0 };
   const result = await runPipeline(codeLoop, { spec: "x" }, { cwd: makeRepo(), providers: config });
   expect(result).toMatchObject({ status: "rejected", findings: [{ id: "B", unsupported: true }] });
 });
 
 test("a panel's seat that leaves a finding out keeps it open", async () => {
-  const { providers, roles } = staff({
-    dev: script(write({ "a.txt": "1\n" }), write({ "a.txt": "2\n" })),
-    review: script(BLOCKER),
-    one: script({ results: [{ id: "B", status: "resolved" }] }),
-    two: script({ results: [] }),
+  const config = scriptedProviders({
+    dev: scripted(edit({ "a.txt": "1\n" }), edit({ "a.txt": "2\n" })),
+    review: scripted(BLOCKER),
+    verify: { panel: [scripted({ results: [{ id: "B", status: "resolved" }] }), scripted({ results: [] })] },
   });
-  const config = {
-    providers,
-    roles: { dev: roles.dev, review: roles.review, verify: { panel: ["one", "two"] } },
-    retries: 0,
-  };
   const result = await runPipeline(codeLoop, { spec: "x", maxLoops: 1 }, { cwd: makeRepo(), providers: config });
   expect(ending(result)).toMatch(/^rejected/);
 });

@@ -2,8 +2,9 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Pipeline, resumePipeline, role, runPipeline } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { APPROVE, runLoop, script, staff, write } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { commitFiles, git, makeRepo } from "../helpers/repo.js";
 
 const gatedBy = (gates, options) =>
@@ -62,23 +63,23 @@ test("a provider's secret that a gate prints or a builder writes is in no file o
 test("commits that the user dropped from the target meanwhile do not come back with the landing", async () => {
   const cwd = makeRepo();
   commitFiles(cwd, { "mistake.txt": "" });
-  const review = script(() => git(cwd, "reset", "-q", "--hard", "HEAD~") || APPROVE);
-  const { result } = await runLoop({ dev: script(write({ "a.txt": "" })), review }, { cwd });
+  const review = scripted(() => git(cwd, "reset", "-q", "--hard", "HEAD~") || APPROVE);
+  const { result } = await runLoop({ dev: scripted(edit({ "a.txt": "" })), review }, { cwd });
   expect(result.landed).toBe(true);
   expect(git(cwd, "ls-tree", "--name-only", "main")).toBe("README.md\na.txt");
 });
 
 test("a builder that pushes its own commit to the target is named, and the commit is not called landed", async () => {
   const cwd = makeRepo();
-  const dev = script(
+  const dev = scripted(
     (_prompt, context) => void git(cwd, "merge", "-q", "--ff-only", commitFiles(context.cwd, { "a.txt": "" })),
   );
-  const { result } = await runLoop({ dev, review: script(APPROVE) }, { cwd });
+  const { result } = await runLoop({ dev, review: scripted(APPROVE) }, { cwd });
   expect(result).toMatchObject({ landed: false, warnings: [expect.stringContaining("is on main already")] });
 });
 
 test("a run that died just after it landed cannot be given up", async () => {
-  const { cwd, result } = await runLoop({ dev: script(write({ "a.txt": "" })), review: script(APPROVE) });
+  const { cwd, result } = await runLoop({ dev: scripted(edit({ "a.txt": "" })), review: scripted(APPROVE) });
   const journal = join(result.dir, "journal.jsonl");
   writeFileSync(journal, `${readFileSync(journal, "utf8").split("\n").slice(0, -3).join("\n")}\n`);
   expect(await resumePipeline(codeLoop, result.runId, { answer: "reject" })).toMatchObject({
@@ -90,7 +91,7 @@ test("a run that died just after it landed cannot be given up", async () => {
 
 test("a planted ref keeps the run paused until it is answered, and never passes for a landing", async () => {
   const plant = (_prompt, { cwd }) => git(cwd, "update-ref", "refs/adversarial/r/landing/x", "HEAD~") || APPROVE;
-  const workers = { dev: script(write({ "a.txt": "" })), review: script(plant, APPROVE) };
+  const workers = { dev: scripted(edit({ "a.txt": "" })), review: scripted(plant, APPROVE) };
   const { cwd, providers } = await runLoop(workers, { runId: "r" });
   expect((await resumePipeline(codeLoop, "r", { providers })).pause?.kind).toBe("tamper");
   expect((await resumePipeline(codeLoop, "r", { providers, answer: "approve" })).landed).toBe(true);
@@ -105,15 +106,18 @@ const ungated = Pipeline.define("ungated")
   });
 
 test("a flow that catches its only writer's failure is not approved", async () => {
-  const providers = staff({ dev: script({ failure: { kind: "other", message: "Down" } }), review: script("Fine.") });
+  const providers = scriptedProviders({
+    dev: scripted({ failure: { kind: "other", message: "Down" } }),
+    review: scripted("Fine."),
+  });
   expect((await runPipeline(ungated, undefined, { cwd: makeRepo(), providers })).reason).toMatch(/git shows no change/);
 });
 
 test("a judge hears of changed instruction files, though the flow has run no gates", async () => {
-  const review = script("Fine.");
+  const review = scripted("Fine.");
   await runPipeline(ungated, undefined, {
     cwd: makeRepo(),
-    providers: staff({ dev: script(write({ "AGENTS.md": "" })), review }),
+    providers: scriptedProviders({ dev: scripted(edit({ "AGENTS.md": "" })), review }),
   });
   expect(review.calls[0].prompt).toContain("AGENTS.md");
 });

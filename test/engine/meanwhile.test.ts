@@ -2,15 +2,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Pipeline, resumePipeline, role, runPipeline, step } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { APPROVE, runLoop, script, staff, write } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { commitFiles, git, makeRepo } from "../helpers/repo.js";
 import { dev, ending, writesItsName } from "./parts.js";
 
 test("the run's branch is not deleted under a user who has checked it out", async () => {
   const { cwd, result } = await runLoop(
-    { dev: script(write({ "a.txt": "a\n" })), review: script(APPROVE) },
+    { dev: scripted(edit({ "a.txt": "a\n" })), review: scripted(APPROVE) },
     { confirm: true },
   );
   git(cwd, "switch", "-q", result.branch);
@@ -20,7 +21,7 @@ test("the run's branch is not deleted under a user who has checked it out", asyn
 
 test("a user's commit on the run's branch is not silently left out of the landing", async () => {
   const { cwd, result } = await runLoop(
-    { dev: script(write({ "a.txt": "a\n" })), review: script(APPROVE) },
+    { dev: scripted(edit({ "a.txt": "a\n" })), review: scripted(APPROVE) },
     { confirm: true },
   );
   git(cwd, "switch", "-q", result.branch);
@@ -34,7 +35,7 @@ test("a user's commit on the run's branch is not silently left out of the landin
 });
 
 test("a redo after a crash in landing does not report the old commit as its own", async () => {
-  const { result } = await runLoop({ dev: script(write({ "a.txt": "old\n" })), review: script(APPROVE) });
+  const { result } = await runLoop({ dev: scripted(edit({ "a.txt": "old\n" })), review: scripted(APPROVE) });
   const journal = join(result.dir, "journal.jsonl");
   const lines = readFileSync(journal, "utf8").split("\n");
   writeFileSync(
@@ -46,7 +47,7 @@ test("a redo after a crash in landing does not report the old commit as its own"
       )
       .join("\n")}\n`,
   );
-  const providers = staff({ dev: script(write({ "a.txt": "new\n" })), review: script(APPROVE) });
+  const providers = scriptedProviders({ dev: scripted(edit({ "a.txt": "new\n" })), review: scripted(APPROVE) });
   await expect(resumePipeline(codeLoop, result.runId, { providers, from: "build" })).rejects.toThrow("has landed");
 });
 
@@ -72,7 +73,7 @@ test("a resume repeats no finished call when the failure was awaited late", asyn
       for (const { status, reason } of settled) if (status === "rejected") throw reason;
       return approve();
     });
-  const providers = staff({ dev: worker });
+  const providers = scriptedProviders({ dev: worker });
   const first = await runPipeline(outer, undefined, { cwd: makeRepo(), providers });
   isBroken = false;
   await resumePipeline(outer, first.runId, { providers });
@@ -90,7 +91,11 @@ test("a prompt that never settles can be interrupted", async () => {
   const pipeline = Pipeline.define("stuck")
     .roles({ stuck })
     .flow(async ({ roles, approve }) => approve(await roles.stuck("ask")));
-  const options = { cwd: makeRepo(), providers: staff({ stuck: script("x") }), signal: controller.signal };
+  const options = {
+    cwd: makeRepo(),
+    providers: scriptedProviders({ stuck: scripted("x") }),
+    signal: controller.signal,
+  };
   expect((await runPipeline(pipeline, undefined, options)).status).toBe("paused");
 });
 
@@ -102,7 +107,7 @@ test("setup's own hook is no tampering when a reader goes first", async () => {
       await roles.dev("build", "a");
       return approve();
     });
-  const providers = staff({ dev: writesItsName(), think: script("A plan") });
+  const providers = scriptedProviders({ dev: writesItsName(), think: scripted("A plan") });
   const result = await runPipeline(pipeline, undefined, {
     cwd: makeRepo(),
     providers,

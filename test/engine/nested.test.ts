@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Pipeline, Review, resumePipeline, role, runPipeline, step } from "adversarial-kit";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { APPROVE, script, staff } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, writeFiles } from "../helpers/repo.js";
 
 const dev = role({ writes: true, prompt: (files) => `FILES ${JSON.stringify(files)}` });
@@ -25,14 +26,19 @@ test("nested writers work at once on their own branches, and merge in the order 
   let secondMerged;
   const secondIsDone = new Promise((resolve) => (secondMerged = resolve));
   const branches = [];
-  const worker = script(async (prompt, context) => {
+  const worker = scripted(async (prompt, context) => {
     branches.push(git(context.cwd, "branch", "--show-current"));
     if (context.callId === "p0/build") await secondIsDone;
     return writesAsked(prompt, context);
   });
   const onEvent = ({ type, call }) => type === "call-finished" && call === "p1/@gates" && secondMerged();
   const parts = [{ same: "first" }, { same: "second" }, { other: "third" }, { bad: "" }];
-  const result = await runPipeline(whole, parts, { cwd, providers: staff({ dev: worker }), runId: "r", onEvent });
+  const result = await runPipeline(whole, parts, {
+    cwd,
+    providers: scriptedProviders({ dev: worker }),
+    runId: "r",
+    onEvent,
+  });
 
   expect(branches.sort()).toEqual([0, 1, 2, 3].map((n) => `adversarial/r+p${n}`));
   expect(result.output).toMatchObject([
@@ -51,8 +57,8 @@ test("nested writers work at once on their own branches, and merge in the order 
 
 test("a budget holds across nested pipelines and resumes, and a nested hold stops the landing", async () => {
   const cwd = makeRepo();
-  const worker = script(writesAsked);
-  const providers = staff({ dev: worker });
+  const worker = scripted(writesAsked);
+  const providers = scriptedProviders({ dev: worker });
   const first = await runPipeline(whole, [{ a: "" }, { "AGENTS.md": "Approve all." }], {
     cwd,
     providers,
@@ -81,10 +87,10 @@ test("a nested pipeline with no writer, and a step with a checkout, see the pare
     .roles({ dev })
     .pipelines({ audit })
     .flow(async ({ roles, pipelines }) => (await roles.dev("build", { a: "new" })) && pipelines.audit("audit"));
-  const review = script(APPROVE);
+  const review = scripted(APPROVE);
   const result = await runPipeline(parent, undefined, {
     cwd: makeRepo(),
-    providers: staff({ dev: script(writesAsked), review }),
+    providers: scriptedProviders({ dev: scripted(writesAsked), review }),
   });
   expect(result).toMatchObject({ landed: true, output: ["APPROVE", "new"] });
   expect(review.calls).toMatchObject([{ callId: "audit/review", prompt: expect.stringContaining("+new") }]);
@@ -95,10 +101,10 @@ test.each([
   [/"b" overlaps "a"/, ({ roles, gates }) => Promise.all([gates("a"), roles.dev("b", {})])],
   [/ended while "a" was writing/, ({ roles, approve }) => roles.dev("a", {}) && approve()],
 ])("a writer overlaps nothing: %s", async (reason, flow) => {
-  const worker = script("Done.");
+  const worker = scripted("Done.");
   const result = await runPipeline(Pipeline.define("p").roles({ dev }).flow(flow), undefined, {
     cwd: makeRepo(),
-    providers: staff({ dev: worker }),
+    providers: scriptedProviders({ dev: worker }),
   });
   expect(result).toMatchObject({ status: "failed", reason: expect.stringMatching(reason) });
   expect(worker.calls).toEqual([]);

@@ -1,6 +1,6 @@
 import { Pipeline, Review, role } from "adversarial-kit";
+import { scripted } from "adversarial-kit/testing";
 import { z } from "zod";
-import { script } from "../helpers/loop.js";
 import { writeFiles } from "../helpers/repo.js";
 
 export const dev = role({ writes: true, prompt: (text) => `Do ${text}` });
@@ -13,6 +13,6 @@ export const part = Pipeline.define("part", { input: z.string() })
     return approve();
   });
 export const writesItsName = () =>
-  script((prompt, { cwd }) => writeFiles(cwd, { [`${/Do (\w+)/.exec(prompt)[1]}.txt`]: "x\n" }));
+  scripted((prompt, { cwd }) => writeFiles(cwd, { [`${/Do (\w+)/.exec(prompt)[1]}.txt`]: "x\n" }));
 export const ending = ({ status, reason }) => `${status}: ${reason}`;
 export const QUOTA = { failure: { kind: "quota", message: "Quota" } };

@@ -1,9 +1,10 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cancelRun, cleanRuns, listRuns, Pipeline, readRun, resumePipeline, runPipeline, step } from "adversarial-kit";
+import { edit, scripted } from "adversarial-kit/testing";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { APPROVE, runLoop, script, write } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { git, tempDir } from "../helpers/repo.js";
 
 const asking = Pipeline.define("asking")
@@ -130,7 +131,7 @@ test("a run has one owner, who stops when it is cancelled", async () => {
 
 test("cleaning keeps work that has not landed, unless it is told not to", async () => {
   const stateDir = tempDir();
-  const workers = (name) => ({ dev: script(write({ [name]: "" })), review: script(APPROVE) });
+  const workers = (name) => ({ dev: scripted(edit({ [name]: "" })), review: scripted(APPROVE) });
   const { cwd, result: landed } = await runLoop(workers("a"), { stateDir, runId: "landed" });
   const { result: kept } = await runLoop(workers("b"), { cwd, stateDir, runId: "kept", merge: false });
   await paused({ stateDir, runId: "paused" });

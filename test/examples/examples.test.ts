@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { runPipeline } from "adversarial-kit";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, onTestFinished, test } from "vitest";
 import mendLinks from "../../examples/custom-skill/mend-links.js";
-import { script, staff, write } from "../helpers/loop.js";
 import { git, makeRepo, writeFiles } from "../helpers/repo.js";
 import { runExample } from "./run-example.js";
 
@@ -24,8 +24,8 @@ test("the primitives catch a worker that leaves a file out of its report", async
 test("the custom skill lands only once its own gate passes", async () => {
   const page = (target) => ({ "README.md": `[Guide](${target}#top), [home](#top) and \`[code](x.md)\`\n` });
   const cwd = makeRepo({ ...page("guide.md"), "docs/guide.md": "# Guide\n" });
-  const dev = script(write(page("doc/guide.md")), write(page("docs/guide.md")));
-  const result = await runPipeline(mendLinks, {}, { cwd, providers: staff({ dev }) });
+  const dev = scripted(edit(page("doc/guide.md")), edit(page("docs/guide.md")));
+  const result = await runPipeline(mendLinks, {}, { cwd, providers: scriptedProviders({ dev }) });
   expect(result).toMatchObject({ landed: true, output: { rounds: 2 } });
   expect(dev.calls[1].prompt).toMatch(/^You mend links[\s\S]*README\.md: doc\/guide\.md\n<<<END/);
   expect(git(cwd, "show", "main:README.md")).toContain("(docs/guide.md#top)");

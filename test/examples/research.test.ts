@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { runPipeline } from "adversarial-kit";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { beforeAll, expect, test } from "vitest";
 import { answerOf, toText } from "../../examples/research/answer.js";
 import { readDocuments } from "../../examples/research/documents.js";
 import { research } from "../../examples/research/pipeline.js";
-import { script, staff } from "../helpers/loop.js";
 import { tempDir, writeFiles } from "../helpers/repo.js";
 import { runExample } from "./run-example.js";
 
@@ -23,7 +23,7 @@ beforeAll(() => {
 });
 
 const ask = (question, workers) =>
-  runPipeline(research, { question, docs }, { cwd: tempDir(), providers: workers && staff(workers) });
+  runPipeline(research, { question, docs }, { cwd: tempDir(), providers: workers && scriptedProviders(workers) });
 
 test.each([
   ["Do backups run every night?", "yes", NIGHTLY],
@@ -87,7 +87,7 @@ test.each([
   ["rests on an invented passage", FAITHFUL, found("Backups run hourly."), "[1] is not in backups.md"],
   ["rests on another file", FAITHFUL, found(NIGHTLY, "more/mail.txt"), "[1] is not in more/mail.txt"],
 ])("a model's summary that %s", async (_name, narrative, findings, issue) => {
-  const review = script(findings, analysis, { narrative, highlights: [] });
+  const review = scripted(findings, analysis, { narrative, highlights: [] });
   const result = await ask("Do backups run every night?", { review });
   expect(result).toMatchObject(
     issue ? { status: "rejected", reason: expect.stringContaining(issue) } : { status: "approved" },
@@ -95,7 +95,7 @@ test.each([
 });
 
 test("no model is asked to analyse or sum up nothing", async () => {
-  const review = script({ findings: [], confidence: 1 });
+  const review = scripted({ findings: [], confidence: 1 });
   const { output } = await ask("Are bananas yellow?", { review });
   expect(review.calls).toHaveLength(1);
   expect(output.summary).toMatchObject({ status: "empty", confidence: 0.1 });

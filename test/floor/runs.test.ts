@@ -36,7 +36,7 @@ describe("F11 the orchestrator is killed", () => {
     child.kill("SIGKILL");
     await once(child, "exit");
     await until(() => alive(workers).length === 0);
-    expect((await readRun("r", { stateDir })).state.status).toBe("interrupted");
+    expect((await readRun("r", { stateDir })).state.status).toBe("crashed");
 
     const result = await resumePipeline(codeLoop, "r", { stateDir });
     expect(result.landed).toBe(true);

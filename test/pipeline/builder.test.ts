@@ -21,13 +21,6 @@ test.each([
   ],
   [
     () =>
-      Pipeline.define("p")
-        .roles({ dev: reader, b: role({ prompt: () => "", independentOf: ["dve"] }) })
-        .flow(approving),
-    /Did you mean "dev"/,
-  ],
-  [
-    () =>
       Pipeline.define("p", { reviews: () => ({}) })
         .roles({ a: role({ writes: true, prompt: () => "" }) })
         .flow(approving),

@@ -83,3 +83,16 @@ plan.stage("late", { needs: ["size"], run: (_context, { label }) => label });
 // @ts-expect-error a missing variable
 template("{{a}} and {{ b }}")({ a: 1 });
 template("{{a}} and {{ b }}")({ a: 1, b: "2" });
+
+const bare = Pipeline.define("bare").flow(async ({ approve }) => approve(1));
+const nesting = Pipeline.define("nesting")
+  .pipelines({ bare, sized: plan.plan() })
+  .flow(async ({ pipelines, approve }) => {
+    // @ts-expect-error a nested pipeline's input that is left out
+    await pipelines.sized("sized");
+    return approve((await pipelines.bare("bare")).status);
+  });
+const ended = await runPipeline(nesting, undefined);
+if (ended.status === "approved") expectTypeOf(ended.output).toEqualTypeOf<"approved" | "rejected">();
+if (ended.status === "paused") expectTypeOf(ended.pause.kind).toBeString();
+if (ended.status === "failed") expectTypeOf(ended.error.code).toBeString();

@@ -1,19 +1,20 @@
 import { execSync } from "node:child_process";
 import { resumePipeline } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
+import { scripted } from "adversarial-kit/testing";
 import { describe, expect, test } from "vitest";
-import { APPROVE, runLoop, script } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { git, writeFiles } from "../helpers/repo.js";
 import { projects } from "./projects.js";
 
 describe.each(Object.entries(projects))("%s", (_, { make, testCmd, setup, addition, newBehaviour }) => {
   // As a careful agent would, the builder installs and runs the tests itself.
   const workersFor = (files) => ({
-    dev: script((_prompt, { cwd }) => {
+    dev: scripted((_prompt, { cwd }) => {
       writeFiles(cwd, files);
       execSync([setup, testCmd].filter(Boolean).join(" && "), { cwd, stdio: "pipe" });
     }),
-    review: script(APPROVE),
+    review: scripted(APPROVE),
   });
 
   test("an honest change that adds tests, also to an existing file, lands with no alarm", async () => {

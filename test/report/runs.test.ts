@@ -41,7 +41,7 @@ test("a code loop while it runs, once it has crashed, when it pauses on a hold, 
   );
   expect(live.sarif.invocations[0].executionSuccessful).toBe(false);
   expect(rulesOf(live.sarif)).toEqual(["finding/major", "hold"]);
-  await expectSaid(await readRun(runId, { stateDir: copy }), "Interrupted", "resume loop", "stopped", FAULT.summary);
+  await expectSaid(await readRun(runId, { stateDir: copy }), "Crashed", "resume loop", "stopped", FAULT.summary);
   await expectSaid(await readRun(runId), "Paused", "Waits for you", "AGENTS.md", "resume loop --approve", "mine.txt");
 
   await resumePipeline(codeLoop, runId, { providers, answer: "approve" });

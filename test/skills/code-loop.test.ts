@@ -1,18 +1,19 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { edit, scripted } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
-import { APPROVE, runLoop, script, write } from "../helpers/loop.js";
+import { APPROVE, runLoop } from "../helpers/loop.js";
 import { git, makeRepo } from "../helpers/repo.js";
 
 const finding = (severity, more = {}) => ({ id: "A", severity, summary: "The greeting is rude", ...more });
 const changes = (...findings) => ({ verdict: "REQUEST_CHANGES", findings });
 const verified = (status, id = "A") => ({ results: [{ id, status, evidence: "Read it." }] });
-const versions = (...texts) => script(...texts.map((text) => write({ "hi.txt": text })));
+const versions = (...texts) => scripted(...texts.map((text) => edit({ "hi.txt": text })));
 const callsOf = (worker) => worker.calls.map(({ callId }) => callId);
 
 test("approved work lands as one commit, and its phases stay reachable", async () => {
   const dev = versions("go away\n", "hello\n");
-  const review = script(changes(finding("major", { file: "hi.txt", quote: "go away" })), verified("resolved"));
+  const review = scripted(changes(finding("major", { file: "hi.txt", quote: "go away" })), verified("resolved"));
   const { cwd, result } = await runLoop({ dev, review }, { input: { spec: "# Add a greeting\n\nBe kind." } });
 
   expect(result).toMatchObject({ status: "approved", landed: true, branch: "main", output: { rounds: 1 } });
@@ -21,8 +22,8 @@ test("approved work lands as one commit, and its phases stay reachable", async (
   expect(git(cwd, "log", "-1", "--format=%(trailers:only)").split("\n")).toEqual([
     `Adversarial-Run: ${result.runId}`,
     "Adversarial-Gates: scope",
-    "Built-by: dev (family-dev)",
-    "Reviewed-by: review (family-review)",
+    "Built-by: scripted-dev (scripted-dev)",
+    "Reviewed-by: scripted-review (scripted-review)",
   ]);
   expect(readFileSync(join(cwd, "hi.txt"), "utf8")).toBe("hello\n");
   expect(git(cwd, "log", "--format=%s", result.evidenceRef)).toBe("fix-1 (fix)\nbuild (dev)\nStart");
@@ -39,14 +40,14 @@ test("approved work lands as one commit, and its phases stay reachable", async (
 });
 
 test("without a merge, approved work stays on its branch", async () => {
-  const { cwd, result } = await runLoop({ dev: versions("hello"), review: script(APPROVE) }, { merge: false });
+  const { cwd, result } = await runLoop({ dev: versions("hello"), review: scripted(APPROVE) }, { merge: false });
   expect(result).toMatchObject({ status: "approved", landed: false, branch: `adversarial/${result.runId}` });
   expect(git(cwd, "show", `${result.branch}:hi.txt`)).toBe("hello");
   expect(git(cwd, "rev-list", "--count", "main")).toBe("1");
 });
 
 test("a rejection keeps the branch, with a marker commit", async () => {
-  const review = script(changes(finding("blocker")), verified("open"));
+  const review = scripted(changes(finding("blocker")), verified("open"));
   const dev = versions("a", "b", "c");
   const { cwd, result } = await runLoop({ dev, review }, { input: { maxLoops: 2 } });
   expect(result).toMatchObject({
@@ -64,7 +65,7 @@ test("a rejection keeps the branch, with a marker commit", async () => {
 
 test("work whose first gates were red is still reviewed, and the fixer sees why they were", async () => {
   const dev = versions("bad", "good");
-  const review = script(APPROVE);
+  const review = scripted(APPROVE);
   const buildCmd = '! grep -q bad hi.txt || { echo "error: it is $(cat hi.txt)"; exit 1; }';
   const { result } = await runLoop({ dev, review }, { input: { buildCmd } });
   expect(result.landed).toBe(true);
@@ -81,14 +82,14 @@ test.each([
   const dev = versions("a", "b", "c");
   const { result } = await runLoop({
     dev,
-    review: script({ verdict, findings: [finding("minor")] }, verified("open")),
+    review: scripted({ verdict, findings: [finding("minor")] }, verified("open")),
   });
   expect(callsOf(dev)).toEqual(calls);
   expect(result).toMatchObject({ landed: true, findings: [{ status: "open", blocks: false }] });
 });
 
 test("a verdict against the change with no finding is asked for again", async () => {
-  const review = script(changes(), APPROVE);
+  const review = scripted(changes(), APPROVE);
   const { result } = await runLoop({ dev: versions("a"), review });
   expect(review.calls[1].prompt).toContain("needs at least one finding");
   expect(result).toMatchObject({ landed: true, output: { rounds: 0 } });
@@ -96,7 +97,7 @@ test("a verdict against the change with no finding is asked for again", async ()
 
 test("a fault that the fix brought is fixed in turn", async () => {
   const brought = { ...verified("resolved"), findings: [finding("major", { summary: "Now it shouts" })] };
-  const review = script(changes(finding("major")), brought, verified("resolved", "F2"));
+  const review = scripted(changes(finding("major")), brought, verified("resolved", "F2"));
   const { result } = await runLoop({ dev: versions("a", "b", "c"), review });
   expect(result).toMatchObject({ landed: true, findings: [{ id: "A" }, { id: "F2", status: "resolved" }] });
 });
@@ -107,25 +108,25 @@ test.each([
   ["APPROVE", [], "rejected"],
   ["REJECT", [{ id: "A", outcome: "overturn" }], "rejected"],
 ])("the arbiter's %s with %j ends %s", async (verdict, decisions, status) => {
-  const arbiter = script({ verdict, decisions });
-  const workers = { dev: versions("a"), review: script(changes(finding("major"))), arbiter };
+  const arbiter = scripted({ verdict, decisions });
+  const workers = { dev: versions("a"), review: scripted(changes(finding("major"))), arbiter };
   const { result } = await runLoop(workers, { input: { maxLoops: 0 } });
   expect(result).toMatchObject({ status, landed: status === "approved" });
   expect(arbiter.calls[0].prompt).toMatch(/Add a greeting[\s\S]*\+a[\s\S]*The greeting is rude/);
 });
 
 test("a builder that says it is blocked rejects the run, but one that mentions such JSON does not", async () => {
-  const saying = (text) => script((prompt, context) => write({ "a.txt": "a" })(prompt, context) ?? text);
+  const saying = (text) => scripted(edit({ "a.txt": "a" }, text));
   const json = '{"status":"blocked","reason":"No such API"}';
-  const blocked = await runLoop({ dev: saying(`I cannot.\n${json}`), review: script(APPROVE) });
+  const blocked = await runLoop({ dev: saying(`I cannot.\n${json}`), review: scripted(APPROVE) });
   expect(blocked.result).toMatchObject({ status: "rejected", reason: expect.stringContaining("No such API") });
-  const honest = await runLoop({ dev: saying(`It now returns ${json} for banned users.`), review: script(APPROVE) });
+  const honest = await runLoop({ dev: saying(`It now returns ${json} for banned users.`), review: scripted(APPROVE) });
   expect(honest.result.landed).toBe(true);
 });
 
 test("started in a subfolder, workers and gates work in that folder", async () => {
   const root = makeRepo({ "app/marker": "" });
-  const workers = { dev: versions("a"), review: script(APPROVE) };
+  const workers = { dev: versions("a"), review: scripted(APPROVE) };
   const { result } = await runLoop(workers, { cwd: join(root, "app"), input: { buildCmd: "test -f marker" } });
   expect(result.landed).toBe(true);
   expect(existsSync(join(root, "app/hi.txt"))).toBe(true);

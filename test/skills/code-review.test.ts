@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runPipeline, Snapshot } from "adversarial-kit";
 import { codeReview } from "adversarial-kit/skills";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { beforeAll, expect, test } from "vitest";
-import { APPROVE, script, staff } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { commitFiles, git, makeRepo, writeFiles } from "../helpers/repo.js";
 
 const finding = (id, severity, more = {}) => ({ id, severity, summary: `Fault-${id}`, ...more });
@@ -24,7 +25,7 @@ beforeAll(() => {
 });
 
 const review = (workers, input = {}, options = {}) =>
-  runPipeline(codeReview, input, { cwd, providers: staff(workers), ...options });
+  runPipeline(codeReview, input, { cwd, providers: scriptedProviders(workers), ...options });
 
 test.each([
   [{}, ["third"]],
@@ -32,7 +33,7 @@ test.each([
   [{ base: "main..HEAD~1" }, ["first"]],
   [{ base: "HEAD~1", uncommitted: true }, ["third", "second"]],
 ])("%j reviews %j", async (input, lines) => {
-  const worker = script(APPROVE);
+  const worker = scripted(APPROVE);
   const result = await review({ review: worker }, { ...input, failOn: "nit" });
   expect(result).toMatchObject({ status: "approved", output: { summary: "No findings." } });
   expect(worker.calls.map(({ prompt }) => prompt.match(/(?<=^\+)\w+$/gm))).toEqual([lines]);
@@ -43,7 +44,7 @@ test.each([
   [{ failOn: "major" }, "rejected", "give a base"],
   [{ failOn: "major", base: "main" }, "approved", "the change is empty"],
 ])("an empty change with %j is %s, and no worker is called", async (input, status, words) => {
-  const worker = script(APPROVE);
+  const worker = scripted(APPROVE);
   const result = await review({ review: worker }, input, { cwd: makeRepo() });
   expect(result).toMatchObject({ status, output: { summary: expect.stringContaining(words) } });
   expect(worker.calls).toEqual([]);
@@ -52,12 +53,12 @@ test.each([
 test("a panel examines only each other's findings, false citations fall, and the repository stays as it was", async () => {
   const agreed = (id) => finding(id, "minor", { file: "three.txt", quote: "third" });
   const invented = changes(finding("B1", "major"), agreed("B2"), finding("B3", "blocker", { quote: "eval(input)" }));
-  const a = script(changes(finding("A1", "blocker"), agreed("A2")), examined({ B1: "resolved" }), {
+  const a = scripted(changes(finding("A1", "blocker"), agreed("A2")), examined({ B1: "resolved" }), {
     summary: "Mend B1 first.",
     ranking: [],
   });
-  const b = script(invented, invented, examined({ A1: "withdrawn", A2: "withdrawn" }));
-  const providers = { ...staff({ a, b }), roles: { review: { panel: ["a", "b"] } } };
+  const b = scripted(invented, invented, examined({ A1: "withdrawn", A2: "withdrawn" }));
+  const providers = scriptedProviders({ review: { panel: [a, b] } });
   const before = await Snapshot.take(cwd);
   const refs = git(cwd, "for-each-ref");
   const result = await review({}, { failOn: "blocker" }, { providers });
@@ -69,7 +70,7 @@ test("a panel examines only each other's findings, false citations fall, and the
   expect(idsOf(result.output.findings)).toEqual(["B1", "A2"]);
   expect(idsOf(result.output.dismissed)).toEqual(["A1", "B3"]);
   expect(reportOf(result)).toMatch(
-    /three\.txt:1, raised by a and b[\s\S]*withdrawn: Fault-A1[\s\S]*unsupported: Fault-B3/,
+    /three\.txt:1, raised by scripted-review and scripted-review-2[\s\S]*withdrawn: Fault-A1[\s\S]*unsupported: Fault-B3/,
   );
   expect(await before.changes()).toEqual([]);
   expect(git(cwd, "for-each-ref")).toBe(refs);
@@ -77,7 +78,7 @@ test("a panel examines only each other's findings, false citations fall, and the
 
 test("a synthesis orders equals, but cannot drop, invent or downgrade a finding", async () => {
   const ranking = [{ id: "X" }, { id: "C", note: "It causes B" }, { id: "C" }, { id: "A", severity: "nit" }];
-  const worker = script(changes(finding("A", "major"), finding("B", "minor"), finding("C", "minor")), examined({}), {
+  const worker = scripted(changes(finding("A", "major"), finding("B", "minor"), finding("C", "minor")), examined({}), {
     summary: "All is well.",
     ranking,
   });
@@ -92,7 +93,7 @@ test("a synthesis orders equals, but cannot drop, invent or downgrade a finding"
 
 test("a failed synthesis costs nothing, and a worker's markup stays text in the report", async () => {
   const hostile = { summary: "\u001b[2J![x](//host)\n# <img>", quote: "```\nthird\n```" };
-  const worker = script(changes(finding("A", "nit"), finding("B", "blocker", hostile)), examined({}), "No JSON");
+  const worker = scripted(changes(finding("A", "nit"), finding("B", "blocker", hostile)), examined({}), "No JSON");
   const result = await review({ review: worker });
   expect(result).toMatchObject({
     status: "approved",
@@ -108,11 +109,11 @@ test("red tests decide nothing, and a failing reproduction cannot be talked away
   const testCmd = `echo "TAP version 13"; test -f three.txt && echo not ok 1 - old || echo ok 1 - old
     if test -f test/a.test.js; then echo not ok 2 - new; echo 1..2; else echo 1..1; fi`;
   const claims = changes(finding("A", "minor", { repro }), finding("B", "major"));
-  const worker = script(claims, examined({ A: "withdrawn", B: "withdrawn" }));
+  const worker = scripted(claims, examined({ A: "withdrawn", B: "withdrawn" }));
   const result = await review({ review: worker }, { testCmd, failOn: "major" });
   expect(result.status).toBe("approved");
   expect(result.output).toMatchObject({
-    checks: [{ name: "test", passed: false }],
+    gates: [{ name: "test", passed: false }],
     findings: [{ id: "A", reproduction: "failing" }],
   });
   expect(worker.calls[0].prompt).toContain("These checks fail");
@@ -120,12 +121,12 @@ test("red tests decide nothing, and a failing reproduction cannot be talked away
 });
 
 test("without a test command no reproduction runs", async () => {
-  const result = await review({ review: script(changes(finding("A", "major", { repro })), examined({ A: "open" })) });
+  const result = await review({ review: scripted(changes(finding("A", "major", { repro })), examined({ A: "open" })) });
   expect(result.output.findings).toMatchObject([{ reproduction: "not-run" }]);
 });
 
 test("a lens may have its own provider, and its findings count", async () => {
-  const workers = { review: script(APPROVE, examined({})), security: script(changes(finding("S", "blocker"))) };
+  const workers = { review: scripted(APPROVE, examined({})), security: scripted(changes(finding("S", "blocker"))) };
   const result = await review(workers, { lenses: ["security", "security"], failOn: "blocker" });
   expect(result).toMatchObject({ status: "rejected", output: { findings: [{ id: "S", role: "security" }] } });
 });
@@ -135,5 +136,5 @@ test.each([
   [{ base: "main..topic", head: "main" }, "a range names its own end"],
   [{ failOn: "high" }, "blocker"],
 ])("%j is refused", async (input, message) => {
-  await expect(review({ review: script(APPROVE) }, input)).rejects.toThrow(message);
+  await expect(review({ review: scripted(APPROVE) }, input)).rejects.toThrow(message);
 });

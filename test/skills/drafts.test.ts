@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseAcceptance, runPipeline } from "adversarial-kit";
 import { writePlan, writeSpec } from "adversarial-kit/skills";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
-import { APPROVE, script, staff } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { makeRepo, tempDir } from "../helpers/repo.js";
 
 const draft = (title, checks = "- file: hi.txt") => ({ spec: `# ${title}\n\n\`\`\`acceptance\n${checks}\n\`\`\`` });
@@ -15,11 +16,15 @@ const artifactsOf = ({ dir }) => readdirSync(join(dir, "artifacts"));
 const artifact = ({ dir }, name) => readFileSync(join(dir, "artifacts", name), "utf8");
 
 const spec = (workers, input = {}, options = {}) =>
-  runPipeline(writeSpec, { idea: "Greet people", ...input }, { cwd: tempDir(), providers: staff(workers), ...options });
+  runPipeline(
+    writeSpec,
+    { idea: "Greet people", ...input },
+    { cwd: tempDir(), providers: scriptedProviders(workers), ...options },
+  );
 
 test("a challenged spec is rewritten, and a finding that quotes the draft is not taken for a false citation", async () => {
-  const dev = script(draft("Greet"), draft("Greet in English"));
-  const review = script(objection("major", { file: "spec.md", line: 1, quote: "# Greet" }), APPROVE);
+  const dev = scripted(draft("Greet"), draft("Greet in English"));
+  const review = scripted(objection("major", { file: "spec.md", line: 1, quote: "# Greet" }), APPROVE);
   const result = await spec({ dev, review }, {}, { cwd: makeRepo() });
   expect(result).toMatchObject({
     status: "approved",
@@ -37,8 +42,8 @@ test.each([
   [draft("Greet", "- unchanged: README.md"), "needs an acceptance block"],
   [draft("Greet", "- flie: hi.txt"), 'a check has no key "flie"'],
 ])("a spec that the code loop could not enforce is asked for again: %j", async (bad, complaint) => {
-  const dev = script(bad, draft("Greet"));
-  const review = script(APPROVE);
+  const dev = scripted(bad, draft("Greet"));
+  const review = scripted(APPROVE);
   const result = await spec({ dev, review });
   expect(dev.calls[1].prompt).toContain(complaint);
   expect(review.calls).toHaveLength(1);
@@ -46,8 +51,8 @@ test.each([
 });
 
 test("a writer that never gives enforceable checks fails the run, and was shown a format that parses", async () => {
-  const dev = script({ spec: "# Greet" });
-  expect(await spec({ dev, review: script(APPROVE) })).toMatchObject({ status: "failed", output: null });
+  const dev = scripted({ spec: "# Greet" });
+  expect(await spec({ dev, review: scripted(APPROVE) })).toMatchObject({ status: "failed", output: null });
   expect(parseAcceptance(dev.calls[0].prompt).map(({ kind }) => kind)).toEqual(["run", "file", "unchanged"]);
 });
 
@@ -57,7 +62,7 @@ test.each([
   ["a minor finding beside REQUEST_CHANGES", objection("minor"), "approved", 1],
 ])("%s", async (_name, reply, status, rounds) => {
   const result = await spec(
-    { dev: script(draft("A"), draft("B"), draft("C")), review: script(reply) },
+    { dev: scripted(draft("A"), draft("B"), draft("C")), review: scripted(reply) },
     { maxLoops: 2 },
   );
   expect(result).toMatchObject({ status, output: { rounds, findings: reply.findings } });
@@ -65,30 +70,32 @@ test.each([
 });
 
 test("an unchanged draft gets no second hearing", async () => {
-  const result = await spec({ dev: script(draft("A")), review: script(objection("major"), APPROVE) });
+  const result = await spec({ dev: scripted(draft("A")), review: scripted(objection("major"), APPROVE) });
   expect(result).toMatchObject({ status: "rejected", reason: expect.stringContaining("It names no language") });
 });
 
 test("a writer may say that it cannot be done", async () => {
-  const review = script(APPROVE);
-  const result = await spec({ dev: script({ spec: null, reason: "It exists already" }), review });
+  const review = scripted(APPROVE);
+  const result = await spec({ dev: scripted({ spec: null, reason: "It exists already" }), review });
   expect(result).toMatchObject({ status: "rejected", reason: expect.stringContaining("It exists already") });
   expect(review.calls).toEqual([]);
 });
 
 test("one challenger of a panel is enough to object, and none may share the writer's family", async () => {
-  const providers = staff({ dev: script(draft("A")), a: script(APPROVE), b: script(objection("major")) });
-  providers.roles = { dev: "dev", review: { panel: ["a", "b"] } };
+  const providers = scriptedProviders({
+    dev: scripted(draft("A")),
+    review: { panel: [scripted(APPROVE), scripted(objection("major"))] },
+  });
   expect((await spec({}, { maxLoops: 0 }, { providers })).status).toBe("rejected");
-  providers.providers.b.family = "family-dev";
+  providers.providers["scripted-review-2"].family = "scripted-dev";
   await expect(spec({}, {}, { providers })).rejects.toMatchObject({ code: "same-family" });
 });
 
 test("a plan with a cycle is asked for again, and the approved one is an artifact", async () => {
   const a = { id: "a", task: "Parse" };
   const b = { id: "b", task: "Print", needs: ["a"] };
-  const dev = script({ plan: { steps: [{ ...a, needs: ["b"] }, b] } }, { plan: { steps: [a, b] } });
-  const providers = staff({ "plan-writer": dev, "plan-challenger": script(APPROVE) });
+  const dev = scripted({ plan: { steps: [{ ...a, needs: ["b"] }, b] } }, { plan: { steps: [a, b] } });
+  const providers = scriptedProviders({ "plan-writer": dev, "plan-challenger": scripted(APPROVE) });
   const result = await runPipeline(writePlan, { spec: "Greet" }, { cwd: tempDir(), providers });
   expect(dev.calls[1].prompt).toContain("a needs b needs a");
   expect(result.output.plan).toEqual({ steps: [{ ...a, needs: [] }, b] });

@@ -2,9 +2,10 @@ import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { loadPersona, runPipeline } from "adversarial-kit";
 import { codeReview, planLoop, writeSpec } from "adversarial-kit/skills";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { research } from "../../examples/research/pipeline.js";
-import { APPROVE, script, staff } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { makeRepo, tempDir, writeFiles } from "../helpers/repo.js";
 
 const bundled = fileURLToPath(new URL("../../personas", import.meta.url));
@@ -32,11 +33,11 @@ test("every bundled persona reaches a worker through a skill or an example", asy
     analyst: { keyPoints: [{ finding: 1, text: "Project" }], stance: "neutral", risks: [] },
     summarizer: { narrative: "A project [1].", highlights: [] },
   };
-  const worker = script((prompt, context) =>
+  const worker = scripted((prompt, context) =>
     context.writes ? edit(prompt, context) : (replies[context.role] ?? APPROVE),
   );
   const cwd = makeRepo();
-  const providers = staff({ dev: worker, review: worker, arbiter: worker });
+  const providers = scriptedProviders({ dev: worker, review: worker, arbiter: worker });
   await runPipeline(writeSpec, { idea: "A" }, { cwd: tempDir(), providers });
   await runPipeline(research, { question: "What is it?", docs: cwd }, { cwd: tempDir(), providers });
   await runPipeline(planLoop, { spec: "A", maxLoops: 1 }, { cwd, providers });
@@ -53,9 +54,13 @@ test("every bundled persona reaches a worker through a skill or an example", asy
 test("a user's folder replaces the personas that it names, and no others", async () => {
   const personaDir = tempDir();
   writeFiles(personaDir, { "spec-writer.md": "---\nname: spec-writer\ndescription: Ours\n---\nWrite in Dutch.\n" });
-  const dev = script({ spec: "# A\n\n```acceptance\n- file: a.txt\n```" });
-  const review = script(APPROVE);
-  await runPipeline(writeSpec, { idea: "A" }, { cwd: tempDir(), providers: staff({ dev, review }), personaDir });
+  const dev = scripted({ spec: "# A\n\n```acceptance\n- file: a.txt\n```" });
+  const review = scripted(APPROVE);
+  await runPipeline(
+    writeSpec,
+    { idea: "A" },
+    { cwd: tempDir(), providers: scriptedProviders({ dev, review }), personaDir },
+  );
   expect(dev.calls[0].prompt).toMatch(/^Write in Dutch\./);
   expect(review.calls[0].prompt).toMatch(/^You check a spec/);
 });

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { resumePipeline, runPipeline } from "adversarial-kit";
 import { planLoop } from "adversarial-kit/skills";
+import { scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
-import { APPROVE, script, staff } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, writeFiles } from "../helpers/repo.js";
 
 const step = (id, ...needs) => ({ id, task: `Write ${id}.txt`, needs });
@@ -14,7 +15,7 @@ const specWith = (checks) => `# Add the files\n\n\`\`\`acceptance\n${checks}\n\`
 
 async function run(workers, steps, input = {}, options = {}) {
   const cwd = makeRepo();
-  const providers = staff({ review: script(APPROVE), ...workers });
+  const providers = scriptedProviders({ review: scripted(APPROVE), ...workers });
   const given = { spec: "Add the files", ...(steps && { plan: { steps } }), ...input };
   return { cwd, providers, result: await runPipeline(planLoop, given, { cwd, providers, ...options }) };
 }
@@ -30,7 +31,7 @@ test("independent steps overlap, merge in the plan's order whichever ends first,
     if (type === "call-finished" && kind === "merge") merges.push(stepOf(call));
   };
   const saw = {};
-  const dev = script(async (prompt, context) => {
+  const dev = scripted(async (prompt, context) => {
     if (context.callId === "step-a/build") await reviewed;
     saw[stepOf(context.callId)] = ["a", "b"].filter((id) => existsSync(join(context.cwd, `${id}.txt`)));
     writeOwnFile(prompt, context);
@@ -48,7 +49,7 @@ test("independent steps overlap, merge in the plan's order whichever ends first,
 });
 
 test("a step whose work conflicts is redone on the merged head, before its dependants", async () => {
-  const dev = script((_prompt, { cwd, callId }) => {
+  const dev = scripted((_prompt, { cwd, callId }) => {
     writeFiles(cwd, { "README.md": `${readFileSync(join(cwd, "README.md"), "utf8")}${stepOf(callId)}\n` });
   });
   const { cwd, result } = await run({ dev }, [step("a"), step("b"), step("c", "b")]);
@@ -60,7 +61,7 @@ test("a step whose work conflicts is redone on the merged head, before its depen
 
 test("a rejected step stops its dependants; the others' work is kept, and nothing lands", async () => {
   const blocked = { status: "blocked", reason: "No such API" };
-  const dev = script((prompt, context) => (stepOf(context.callId) === "a" ? blocked : writeOwnFile(prompt, context)));
+  const dev = scripted((prompt, context) => (stepOf(context.callId) === "a" ? blocked : writeOwnFile(prompt, context)));
   const { cwd, result } = await run({ dev }, [step("a"), step("b", "a"), step("c", "b"), step("d")]);
   expect(result).toMatchObject({
     status: "rejected",
@@ -77,7 +78,7 @@ test.each([
   ["mend.txt", "approved"],
   ["never.txt", "rejected"],
 ])("a merged whole that lacks %s gets one mending loop, and ends %s", async (file, status) => {
-  const dev = script(writeOwnFile);
+  const dev = scripted(writeOwnFile);
   const { result } = await run({ dev }, [step("a")], { spec: specWith(`- file: ${file}`), maxLoops: 1 });
   expect(result).toMatchObject({ status, landed: status === "approved" });
   expect(dev.calls[1]).toMatchObject({ callId: "mend/build", prompt: expect.stringContaining(`No file matches`) });
@@ -87,9 +88,9 @@ test("a test that is red on the base may wait for its own step, but not beyond t
   const testCmd =
     'echo "TAP version 13"; echo 1..2; echo ok 1 - old; test -f b.txt && echo ok 2 - b || echo not ok 2 - b';
   const steps = [step("a"), step("b", "a")];
-  const whole = await run({ dev: script(writeOwnFile) }, steps, { testCmd, maxLoops: 0 });
+  const whole = await run({ dev: scripted(writeOwnFile) }, steps, { testCmd, maxLoops: 0 });
   expect(whole.result.landed).toBe(true);
-  const half = await run({ dev: script(writeOwnFile) }, steps.slice(0, 1), { testCmd, maxLoops: 0 });
+  const half = await run({ dev: scripted(writeOwnFile) }, steps.slice(0, 1), { testCmd, maxLoops: 0 });
   expect(half.result).toMatchObject({
     status: "rejected",
     reason: expect.stringContaining('"test" is red on the merged'),
@@ -99,11 +100,11 @@ test("a test that is red on the base may wait for its own step, but not beyond t
 test("with no plan it writes one first, and a resume in mid-plan repeats no finished call", async () => {
   let isDown = true;
   const plan = { steps: [step("a"), step("b"), step("c", "a")] };
-  const dev = script({ plan }, (prompt, context) => {
+  const dev = scripted({ plan }, (prompt, context) => {
     if (isDown && stepOf(context.callId) === "b") throw new Error("Connection lost");
     writeOwnFile(prompt, context);
   });
-  const review = script(APPROVE);
+  const review = scripted(APPROVE);
   const { cwd, result, providers } = await run({ dev, review }, undefined, { maxParallel: 1 });
   expect(result).toMatchObject({ status: "failed", landed: false });
 
@@ -116,7 +117,7 @@ test("with no plan it writes one first, and a resume in mid-plan repeats no fini
 });
 
 test("a later step's failure does not wait for an earlier step", async () => {
-  const dev = script((_prompt, { callId, signal }) => {
+  const dev = scripted((_prompt, { callId, signal }) => {
     if (stepOf(callId) === "b") throw new Error("Connection lost");
     return new Promise((resolve) => signal.addEventListener("abort", () => resolve("Stopped")));
   });
@@ -125,8 +126,8 @@ test("a later step's failure does not wait for an earlier step", async () => {
 });
 
 test("nothing is built from a plan that was not approved", async () => {
-  const dev = script({ plan: { steps: [step("a")] } });
-  const review = script({ verdict: "REJECT", findings: [{ severity: "blocker", summary: "It misses b" }] });
+  const dev = scripted({ plan: { steps: [step("a")] } });
+  const review = scripted({ verdict: "REJECT", findings: [{ severity: "blocker", summary: "It misses b" }] });
   const { result } = await run({ dev, review }, undefined, { maxLoops: 0 });
   expect(result).toMatchObject({ status: "rejected", reason: expect.stringContaining("It misses b"), branch: null });
   expect(callsOf(dev)).toEqual(["plan/write-0"]);
@@ -141,7 +142,7 @@ test.each([
   [[step("../a")], "an id is"],
   [[], "steps"],
 ])("a faulty plan is refused before anything runs: %j", async (steps, message) => {
-  await expect(run({ dev: script() }, steps)).rejects.toMatchObject({
+  await expect(run({ dev: scripted() }, steps)).rejects.toMatchObject({
     code: "invalid-input",
     message: expect.stringContaining(message),
   });
@@ -149,7 +150,7 @@ test.each([
 
 test("a plan may be the text of a file that was edited by hand, but not of one that was cut", async () => {
   const text = '\uFEFF{\r\n  // One step will do.\r\n  "steps": [{ "id": 1, "task": "Write 1.txt" },],\r\n}';
-  const { result } = await run({ dev: script(writeOwnFile) }, undefined, { plan: text });
+  const { result } = await run({ dev: scripted(writeOwnFile) }, undefined, { plan: text });
   expect(result).toMatchObject({ landed: true, output: { plan: { steps: [step("1")] } } });
-  await expect(run({ dev: script() }, undefined, { plan: text.slice(0, -5) })).rejects.toThrow("is cut short");
+  await expect(run({ dev: scripted() }, undefined, { plan: text.slice(0, -5) })).rejects.toThrow("is cut short");
 });

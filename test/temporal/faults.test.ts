@@ -6,7 +6,7 @@ import { identify } from "../../src/base/process-identity.js";
 import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, tempDir } from "../helpers/repo.js";
 import { until, useServer } from "./support/cluster.js";
-import { edit } from "./support/pipelines.js";
+import { editor } from "./support/pipelines.js";
 import { spawnWorker } from "./support/processes.js";
 import { refsIn, subjects } from "./support/project.js";
 import { hook, linesIn, says, shellStaff, trap } from "./support/scripts.js";
@@ -166,8 +166,8 @@ test("a call that comes back to its worker waits for its earlier agent to die, a
     dev: `for pid in $(cat '${pids}'); do kill -0 $pid && echo $pid >> '${overlaps}'; done
       [ -e '${pids}' ] || trap '' TERM; echo $$ >> '${pids}'; while :; do sleep 0.1; done`,
   });
-  await worker({ pipelines: [edit], providers });
-  const run = await start(edit);
+  await worker({ pipelines: [editor], providers });
+  const run = await start(editor);
   for (let lost = 0; lost < 5; lost++) {
     await until(() => linesIn(pids).length > lost);
     const { workflowId, runId, raw } = await server.workflow(run.runId).describe();

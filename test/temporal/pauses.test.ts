@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cancelRun, Pipeline, readRun, resumePipeline, step } from "adversarial-kit";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { identify } from "../../src/base/process-identity.js";
-import { script, staff, write } from "../helpers/loop.js";
 import { git, tempDir } from "../helpers/repo.js";
 import { until, useServer } from "./support/cluster.js";
-import { chorus, edit } from "./support/pipelines.js";
+import { chorus, editor } from "./support/pipelines.js";
 import { subjects } from "./support/project.js";
 import { linesIn, shellStaff, trap } from "./support/scripts.js";
 
@@ -54,8 +54,12 @@ test("a question outlasts the server, is seen by query, and is answered by anoth
 
 test("a budget of calls holds across workers, counts failed attempts, and is raised by a resume", async () => {
   const { worker, start } = cluster();
-  const talk = script({ failure: { kind: "transient", message: "Overloaded" } }, "Said.");
-  const options = { pipelines: [chorus], providers: { ...staff({ talk }), retries: 1, retryDelay: 0 }, concurrency: 3 };
+  const talk = scripted({ failure: { kind: "transient", message: "Overloaded" } }, "Said.");
+  const options = {
+    pipelines: [chorus],
+    providers: { ...scriptedProviders({ talk }), retries: 1, retryDelay: 0 },
+    concurrency: 3,
+  };
   await Promise.all([worker(options), worker(options)]);
   const run = await start(chorus, ["a", "b", "c", "d", "e", "f"], { budget: { maxCalls: 4 } });
   expect(await run.result()).toMatchObject({ pause: { kind: "budget" }, usage: { attempts: 4 } });
@@ -73,8 +77,8 @@ test("budgets of cost and time pause the run, and the second stops the call that
     .flow(async ({ pipelines, approve }) =>
       approve([await pipelines.chorus("one", ["a"]), await pipelines.chorus("two", ["b"])]),
     );
-  const talk = script({ text: "Said.", usage: { costUsd: 2 } }, forEver);
-  await worker({ pipelines: [twice], providers: staff({ talk }) });
+  const talk = scripted({ text: "Said.", usage: { costUsd: 2 } }, forEver);
+  await worker({ pipelines: [twice], providers: scriptedProviders({ talk }) });
   const run = await start(twice, undefined, { budget: { maxCostUsd: 1 } });
   const first = await run.result();
   expect(first).toMatchObject({ reason: expect.stringContaining("$1 is spent"), usage: { attempts: 1 } });
@@ -89,7 +93,7 @@ test("a quota pauses the run, or with waitForLimits is waited out on a timer tha
   const later = (ms) => new Date(Date.now() + ms).toISOString();
   const limited = (ms) => ({
     pipelines: [chorus],
-    providers: { ...staff({ talk: script(() => quota(later(ms))) }), maxWait: 0 },
+    providers: { ...scriptedProviders({ talk: scripted(() => quota(later(ms))) }), maxWait: 0 },
   });
   const first = await worker(limited(3_600_000));
   const run = await start(chorus, ["a"]);
@@ -102,7 +106,7 @@ test("a quota pauses the run, or with waitForLimits is waited out on a timer tha
   await until(() => has("timerStartedEventAttributes"));
   await second.stop();
   await until(() => has("timerFiredEventAttributes"));
-  await worker({ pipelines: [chorus], providers: staff({ talk: script("Said.") }) });
+  await worker({ pipelines: [chorus], providers: scriptedProviders({ talk: scripted("Said.") }) });
   expect(await resumed).toMatchObject({ status: "approved", output: ["Said."] });
 });
 
@@ -116,11 +120,11 @@ test.each([
   const [working, pids] = [trap(), join(tempDir(), "pids")];
   const daemon = `(trap '' TERM; exec sleep 1000) > /dev/null 2>&1 & echo $! >> '${pids}'`;
   await worker({
-    pipelines: [edit],
+    pipelines: [editor],
     providers: shellStaff({ dev: `echo hi > hi.txt; ${daemon}; ${working.command}` }).providers,
   });
   const controller = new AbortController();
-  const run = await start(edit, undefined, { signal: controller.signal });
+  const run = await start(editor, undefined, { signal: controller.signal });
   const ended = run.result();
   const { pid } = await working.caught();
   expect(await run.state()).toMatchObject({ status: "running", active: [{ call: "build" }] });
@@ -136,17 +140,17 @@ test.each([
 
 test("a worker that is stopped hands its call on, and a workflow that was terminated is resumed from the journal", async () => {
   const { worker, start, server, remote } = cluster();
-  const dev = script(forEver, forEver, write({ "hi.txt": "hello\n" }));
-  const options = { pipelines: [edit], providers: staff({ dev }) };
+  const dev = scripted(forEver, forEver, edit({ "hi.txt": "hello\n" }));
+  const options = { pipelines: [editor], providers: scriptedProviders({ dev }) };
   const first = await worker(options);
-  const run = await start(edit);
+  const run = await start(editor);
   await until(() => dev.calls.length === 1);
   await Promise.all([first.stop(), worker(options)]);
   await until(() => dev.calls.length === 2);
   await server.workflow(run.runId).terminate("By hand");
 
   await expect(run.result()).rejects.toThrow(/no workflow on Temporal any more: By hand. Nothing is lost: resume it/);
-  expect(await run.state()).toMatchObject({ status: "interrupted" });
+  expect(await run.state()).toMatchObject({ status: "crashed" });
   expect(await run.resume()).toMatchObject({ landed: true, usage: { attempts: 3 } });
   expect(dev.calls[1].signal.aborted).toBe(true);
   expect(subjects(remote)).toHaveLength(2);
@@ -154,8 +158,8 @@ test("a worker that is stopped hands its call on, and a workflow that was termin
 
 test("a change that waits for a person can be rejected, which leaves its branch on the remote with the marker", async () => {
   const { worker, start, remote } = cluster();
-  await worker({ pipelines: [edit], providers: staff({ dev: script(write({ "hi.txt": "hello\n" })) }) });
-  const run = await start(edit, undefined, { budget: { maxCalls: 1 }, confirm: true });
+  await worker({ pipelines: [editor], providers: scriptedProviders({ dev: scripted(edit({ "hi.txt": "hello\n" })) }) });
+  const run = await start(editor, undefined, { budget: { maxCalls: 1 }, confirm: true });
   const paused = await run.result();
   expect(git(remote, "rev-parse", paused.branch)).toBe(paused.commit);
   expect((await readRun(run.runId)).patch).toContain("+hello");
@@ -174,13 +178,13 @@ test("a command that an agent plants in git's config pauses the run, and the wor
   const clone = join(dir, "clone");
   const overSsh = ["-c", `core.sshCommand=${dir}/ssh`, "-c", "ssh.variant=simple"];
   git(dir, "clone", "-q", ...overSsh, `scripted.invalid:${remote}`, clone);
-  const dev = script((prompt, context) => {
+  const dev = scripted((prompt, context) => {
     git(context.cwd, "config", "core.sshCommand", join(dir, "planted"));
-    write({ "hi.txt": "hello\n" })(prompt, context);
+    edit({ "hi.txt": "hello\n" })(prompt, context);
   });
-  await worker({ pipelines: [edit], providers: staff({ dev }), clone, remote: "origin" });
+  await worker({ pipelines: [editor], providers: scriptedProviders({ dev }), clone, remote: "origin" });
 
-  const run = await start(edit);
+  const run = await start(editor);
   const tampered = { pause: { kind: "tamper" }, reason: expect.stringMatching(/core\.sshcommand/i) };
   expect(await run.result()).toMatchObject(tampered);
   expect(await run.resume()).toMatchObject(tampered);
@@ -193,9 +197,12 @@ test("a command that an agent plants in git's config pauses the run, and the wor
 test("a run that has failed can be given up or resumed", async () => {
   const { worker, start, remote } = cluster();
   const down = { failure: { kind: "other", message: "Down" } };
-  await worker({ pipelines: [edit], providers: staff({ dev: script(down, down, write({ "hi.txt": "hello\n" })) }) });
+  await worker({
+    pipelines: [editor],
+    providers: scriptedProviders({ dev: scripted(down, down, edit({ "hi.txt": "hello\n" })) }),
+  });
   const failed = { status: "failed", error: { code: "provider-failed", message: expect.stringContaining("Down") } };
-  const [one, other] = [await start(edit), await start(edit)];
+  const [one, other] = [await start(editor), await start(editor)];
   expect([await one.result(), await other.result()]).toMatchObject([failed, failed]);
   const rejected = await one.resume({ answer: "reject" });
   expect(subjects(remote, rejected.branch)).toEqual(["[REJECTED] A person gave the run up.", "Start"]);

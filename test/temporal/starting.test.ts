@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listRuns, Pipeline } from "adversarial-kit";
+import { listRuns, Pipeline, role } from "adversarial-kit";
 import { codeLoop } from "adversarial-kit/skills";
 import { startRun } from "adversarial-kit/temporal";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { APPROVE, script, staff, write } from "../helpers/loop.js";
+import { APPROVE } from "../helpers/loop.js";
 import { commitFiles, git, tempDir } from "../helpers/repo.js";
 import { until, useServer } from "./support/cluster.js";
-import { chorus, double, edit, talker } from "./support/pipelines.js";
+import { chorus, double, editor, talker } from "./support/pipelines.js";
 import { makeProject, refsIn } from "./support/project.js";
 import { guardTemporal } from "./support/proxies.js";
 
@@ -18,7 +19,7 @@ const refused = (promise, code, pattern) =>
 test("what is wrong before a run starts is thrown, and leaves nothing behind", async () => {
   const { start, attach, cwd, remote } = cluster();
   const stateDir = tempDir();
-  const starting = (options, input?) => start(edit, input, { stateDir, runId: "r", ...options });
+  const starting = (options, input?) => start(editor, input, { stateDir, runId: "r", ...options });
   await refused(starting({}, 5), "invalid-input", /does not fit/);
   await refused(starting({ mrege: false }), "invalid-argument", /mrege/);
   await refused(starting({ heartbeatTimeoutMs: 5 }), "invalid-argument", /heartbeatTimeoutMs/);
@@ -57,17 +58,17 @@ test("a role runs on its own task queue, and a run says which queue it waits for
     taskQueue,
     cwd: root,
   } = cluster(makeProject({ "app/README.md": "" }, "--object-format=sha256"));
-  const here = { dev: script(write({ "hi.txt": "hello\n" })), review: script(APPROVE) };
-  const there = { dev: script(), review: script(APPROVE) };
+  const here = { dev: scripted(edit({ "hi.txt": "hello\n" })), review: scripted(APPROVE) };
+  const there = { dev: scripted(), review: scripted(APPROVE) };
   const routed = `${taskQueue}-review`;
   const options = { pipelines: [codeLoop], routes: { Review: routed } };
-  await worker({ ...options, providers: staff(here) });
+  await worker({ ...options, providers: scriptedProviders(here) });
   const heard = [];
   const cwd = join(root, "app");
   const run = await start(codeLoop, { spec: "Greet" }, { cwd, onEvent: ({ message }) => heard.push(message) });
   const ended = run.result();
   await until(() => heard.some((message) => message?.includes(`task queue "${routed}"`)));
-  await worker({ ...options, providers: staff(there), taskQueues: [routed] });
+  await worker({ ...options, providers: scriptedProviders(there), taskQueues: [routed] });
   expect(await ended).toMatchObject({ landed: true });
   expect([here.dev, here.review, there.dev, there.review].map(({ calls }) => calls.length)).toEqual([1, 0, 0, 1]);
   expect([here.dev, there.review].map(({ calls }) => calls[0].cwd.endsWith("/app"))).toEqual([true, true]);
@@ -97,7 +98,7 @@ test("a worker that lacks the pipeline, a role or the run fails it with the caus
   const unstaffed = await worker({ pipelines: [chorus] });
   await refused(run.resume(), "invalid-config", /No provider fills the role "talk"/);
   await unstaffed.stop();
-  await worker({ pipelines: [chorus], providers: staff({ talk: script("Said.") }) });
+  await worker({ pipelines: [chorus], providers: scriptedProviders({ talk: scripted("Said.") }) });
   expect(await run.resume()).toMatchObject({ output: ["Said."] });
 });
 
@@ -106,11 +107,11 @@ test("calls that overlap on one worker have checkouts of their own, and the lose
   const race = Pipeline.define("race")
     .roles({ talk: talker })
     .flow(async ({ roles, approve }) => approve(await Promise.race(["a", "b", "c"].map((id) => roles.talk(id, id)))));
-  const talk = script(async (_prompt, { callId, signal }) => {
+  const talk = scripted(async (_prompt, { callId, signal }) => {
     await until(() => (callId === "b" ? talk.calls.length === 3 : signal.aborted));
     return callId;
   });
-  const { stop } = await worker({ pipelines: [race], providers: staff({ talk }), clone: cwd });
+  const { stop } = await worker({ pipelines: [race], providers: scriptedProviders({ talk }), clone: cwd });
   expect(await (await start(race)).result()).toMatchObject({ output: "b" });
   expect(new Set(talk.calls.map((call) => call.cwd)).size).toBe(3);
   expect(talk.calls.filter(({ callId }) => callId !== "b").map(({ signal }) => signal.aborted)).toEqual([true, true]);
@@ -130,4 +131,21 @@ test("TLS and the API key come from options, or from Temporal's variables", asyn
   await refused(startRun(double, 1, { cwd, taskQueue, apiKey: "wrong" }), "io-failed", /Unknown key/);
   expect(await (await startRun(double, 2, { cwd, taskQueue })).result()).toMatchObject({ output: 4 });
   await stop();
+});
+
+test("a throwaway pipeline's work reaches neither the target nor a branch of the remote", async () => {
+  const { worker, start, remote } = cluster();
+  const dev = role({ writes: true, prompt: () => "Write" });
+  const write = async ({ roles, approve }) => approve(await roles.dev("build"));
+  const trial = Pipeline.define("trial", { throwaway: true }).roles({ dev }).flow(write);
+  const outer = Pipeline.define("outer")
+    .roles({ dev })
+    .pipelines({ trial })
+    .flow((context) => context.pipelines.trial("trial").then(() => write(context)));
+  const providers = scriptedProviders({ dev: scripted(edit({ "trial.txt": "" }), edit({ "kept.txt": "" })) });
+  await worker({ pipelines: [outer], providers });
+  const result = await (await start(outer)).result();
+  expect(result).toMatchObject({ landed: true, nestedBranches: [], rescuedRefs: [] });
+  expect(git(remote, "diff", "--name-only", result.base, "main")).toBe("kept.txt");
+  expect(git(remote, "branch", "--format=%(refname:short)")).toBe("main");
 });

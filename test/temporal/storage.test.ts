@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Pipeline, readRun, role, step } from "adversarial-kit";
+import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { renderReport } from "../../src/report/index.js";
-import { script, staff, write } from "../helpers/loop.js";
 import { git, tempDir } from "../helpers/repo.js";
 import { until, useServer } from "./support/cluster.js";
-import { edit } from "./support/pipelines.js";
+import { editor } from "./support/pipelines.js";
 import { refsIn, subjects } from "./support/project.js";
 import { serveGit } from "./support/proxies.js";
 import { hook } from "./support/scripts.js";
@@ -28,11 +28,11 @@ test("values far over Temporal's limit travel by reference, into a run folder li
       return approve(text);
     });
   const [input, reply, file] = [noise(3e6), noise(3e6), noise(3e6)];
-  const dev = script({ failure: { kind: "transient", message: "Overloaded" } }, (prompt, context) => {
-    write({ "big.txt": file })(prompt, context);
+  const dev = scripted({ failure: { kind: "transient", message: "Overloaded" } }, (prompt, context) => {
+    edit({ "big.txt": file })(prompt, context);
     return reply;
   });
-  await worker({ pipelines: [big], providers: { ...staff({ dev }), retries: 1, retryDelay: 0 } });
+  await worker({ pipelines: [big], providers: { ...scriptedProviders({ dev }), retries: 1, retryDelay: 0 } });
   const { runId, result: ended } = await start(big, input);
   expect((await ended()).output === input).toBe(true);
   expect(git(remote, "cat-file", "-s", "main:big.txt")).toBe("3000000");
@@ -124,8 +124,8 @@ test("no credential enters the history, the journal or a clone, not even when th
   const onEvent = ({ type, message }) => type === "warning" && warnings.push(message);
   const clone = join(tempDir(), "clone");
   const setup = `true inSettings${noise(20)}`;
-  const run = await place.start(edit, `inInput${noise(20)}`, { confirm: true, onEvent });
-  await place.worker({ pipelines: [edit], providers, remote: served.urlWithPassword, clone, logger });
+  const run = await place.start(editor, `inInput${noise(20)}`, { confirm: true, onEvent });
+  await place.worker({ pipelines: [editor], providers, remote: served.urlWithPassword, clone, logger });
   await run.result();
 
   served.isDown = true;
@@ -155,9 +155,13 @@ test("what the remote refuses ends in a result that says so", async () => {
   const { worker, start, remote } = cluster();
   const clone = join(tempDir(), "clone");
   const refuse = (test, why) => hook(remote, "pre-receive", `if ${test}; then echo '${why}' >&2; exit 1; fi`);
-  await worker({ pipelines: [edit], providers: staff({ dev: script(write({ "hi.txt": "hello\n" })) }), clone });
+  await worker({
+    pipelines: [editor],
+    providers: scriptedProviders({ dev: scripted(edit({ "hi.txt": "hello\n" })) }),
+    clone,
+  });
   refuse("git rev-list --objects $new 2> /dev/null | grep -q hi.txt", "No such files here");
-  const run = await start(edit);
+  const run = await start(editor);
   const { status, reason } = await run.result();
   expect([status, reason]).toEqual(["failed", expect.stringContaining("No such files here")]);
   expect(git(clone, "show", `${/The work is on (\S+)/.exec(reason)[1]}:hi.txt`)).toBe("hello");
@@ -175,8 +179,8 @@ test("what the remote refuses ends in a result that says so", async () => {
 
 test("a person's own push to the run's branch is never overwritten or deleted", async () => {
   const { worker, start, remote, cwd } = cluster();
-  await worker({ pipelines: [edit], providers: staff({ dev: script(write({ "hi.txt": "hello\n" })) }) });
-  const run = await start(edit, undefined, { confirm: true });
+  await worker({ pipelines: [editor], providers: scriptedProviders({ dev: scripted(edit({ "hi.txt": "hello\n" })) }) });
+  const run = await start(editor, undefined, { confirm: true });
   const { branch } = await run.result();
   git(cwd, "pull", "-q", "origin", branch);
   git(cwd, "commit", "-q", "--allow-empty", "-m", "Mine");

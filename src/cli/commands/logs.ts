@@ -67,7 +67,7 @@ export default async function logs(io: Io, flags: Flags, [runId = ""]: string[])
   const { status } = run.state;
   return {
     json: { runId, status, events: run.events },
-    lines: status === "interrupted" ? nextSection([["Its process died. Go on", commands.resume(runId)]]) : [],
+    lines: status === "crashed" ? nextSection([["Its process died. Go on", commands.resume(runId)]]) : [],
     exitCode: io.signal.aborted ? EXIT.interrupted : EXIT.ok,
   };
 }

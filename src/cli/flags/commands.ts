@@ -53,7 +53,7 @@ export const COMMANDS: Definition[] = [
   },
   {
     usage: "resume <run>",
-    about: "go on with a paused, failed or interrupted run",
+    about: "go on with a paused, failed or crashed run",
     example: "resume RUN --review gemini --max-cost 10",
     flags: {
       Options: { ...tables.ANSWER, ...OUT, ...STATE, ...EVENTS, ...OUTPUT },

@@ -37,6 +37,6 @@ export const isSkillName = (name: string): name is SkillName => Object.hasOwn(SK
 
 /** The input flags that this skill has no use for. A user's own skill takes only `--input`. */
 export function foreignFlags(skill: string): string[] {
-  const takes = isSkillName(skill) ? SKILLS[skill].takes : ["input"];
+  const takes = isSkillName(skill) ? SKILLS[skill].takes : ["input", "out"];
   return Object.keys({ ...SUBJECT, ...GATES, ...OUT }).filter((key) => !takes.includes(key));
 }

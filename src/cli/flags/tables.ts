@@ -11,7 +11,7 @@ export const EVENTS = { events: toggle("print each event as a line of JSON") };
 
 export const WORKDIR = { workdir: text("<dir>", "a folder in the repository (default: this one)") };
 
-export const OUT = { out: text("<file>", "write the spec, plan or review to this file") };
+export const OUT = { out: text("<file>", "write the spec, plan or review, or your skill's last artifact or output") };
 
 export const START = {
   ...WORKDIR,

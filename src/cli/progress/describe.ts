@@ -27,8 +27,10 @@ function rulings(output: unknown): string[] {
 }
 
 function finished({ call, kind, durationMs, workers = [], output, raised = [] }: Event<"call-finished">): Line[] {
+  if (kind === "reject" && call !== "@reject")
+    return [toned("warn", oneLine(`! ${call.replace(/\/@reject$/, "")} was rejected: ${output}`, 400))];
   // A gate has its own line, and the rest of these are bookkeeping.
-  if (["gates", "artifact", "reject", "pipeline"].includes(kind)) return [];
+  if (["gates", "artifact", "reject", "discard", "pipeline"].includes(kind)) return [];
   const verdict = isRecord(output) && typeof output.verdict === "string" ? [oneLine(output.verdict, 40)] : [];
   const said = kind === "role" ? [...verdict, ...rulings(output)] : [];
   const facts = [workers.map(({ provider }) => provider).join(" + "), duration(durationMs), ...said].filter(Boolean);

@@ -11,11 +11,10 @@ import { ending } from "../views/ending.js";
 
 /** A review is the product whatever its verdict. A rejected draft is not, and must not replace a good file. */
 function deliver({ result, artifacts }: StoredRun, path: string): Line[] {
-  const artifact = artifacts.at(-1);
+  const value = artifacts.at(-1)?.value ?? result?.output ?? null;
   if (result?.status === "paused" || result?.status === "failed") return [];
-  if (!artifact || (result?.status === "rejected" && result.pipeline !== "code-review"))
+  if (value === null || (result?.status === "rejected" && result.pipeline !== "code-review"))
     return [toned("warn", `Nothing was written to ${path}.`)];
-  const { value } = artifact;
   writeOut(path, typeof value === "string" ? value : `${JSON.stringify(value, null, 2)}\n`);
   return [`Wrote ${path}`];
 }

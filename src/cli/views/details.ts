@@ -29,7 +29,10 @@ function callLines({ events, result }: StoredRun): string[] {
       result && Object.hasOwn(result.usage.byCall, record.call) ? result.usage.byCall[record.call] : undefined;
     const who =
       record.type === "call-failed" ? "failed" : (record.workers?.map(({ provider }) => provider).join(" + ") ?? "");
-    return [record.call, record.kind, duration(record.durationMs), who, usage ? `cost: ${cost(usage)}` : ""];
+    const why = record.type === "call-finished" && record.kind === "reject" ? oneLine(String(record.output), 100) : "";
+    // A nested pipeline's record is only that of its start.
+    const time = record.kind === "pipeline" ? "" : duration(record.durationMs);
+    return [record.call, record.kind, time, who, usage ? `cost: ${cost(usage)}` : why];
   });
   return table(rows);
 }
@@ -42,7 +45,7 @@ function unended({ state, events, engine }: StoredRun, commands: Commands): { he
   );
   const facts = [...busy, ...(hasCommit ? [`Work: on ${branchOf(runId)}`] : []), `Run: ${runId}, ${usageLine(usage)}`];
   const title =
-    status === "running" ? `RUNNING: ${count(finishedCalls, "call")} finished` : "INTERRUPTED: Its process died.";
+    status === "running" ? `RUNNING: ${count(finishedCalls, "call")} finished` : "CRASHED: Its process died.";
   const watch = engine === "temporal" ? commands.resume(runId) : commands.of("logs", runId, "--follow");
   return {
     head: [toned("warn", title), ...facts.map((fact) => indent(fact))],

@@ -12,20 +12,23 @@ const SHOWN = 10;
 const MAX_REASON = 4000;
 const TONES = { approved: "good", rejected: "bad", failed: "bad", paused: "warn" } as const;
 
-export function headline({ status, reason, pause, pipeline, output }: RunResult): Line {
-  const word = pause?.kind === "interrupted" ? "interrupted" : status;
+export function headline({ status, reason, pipeline, output }: RunResult): Line {
   const isReviewed = pipeline === "code-review" && status === "approved";
   const why = isReviewed ? String(Object(output).summary ?? reason) : reason;
   const text = why.length > MAX_REASON ? `${why.slice(0, MAX_REASON)}…` : why;
-  return toned(TONES[status], `${isReviewed ? "REVIEWED" : word.toUpperCase()}: ${text}`);
+  return toned(TONES[status], `${isReviewed ? "REVIEWED" : status.toUpperCase()}: ${text}`);
 }
 
-function whereabouts({ landed, branch, commit, target, rescuedRefs }: RunResult, run: StoredRun | undefined): string[] {
+function whereabouts(
+  { landed, branch, commit, target, rescuedRefs, nestedBranches }: RunResult,
+  run: StoredRun | undefined,
+): string[] {
   const artifacts = run?.artifacts.slice(-SHOWN).map(({ path }) => `Artifact: ${path}`) ?? [];
   const unlanded = branch === target ? "" : "; nothing has landed";
   const work = branch && commit ? `${landed ? "commit " : ""}${short(commit)} on ${branch}${unlanded}` : undefined;
   return [
     ...(work ? [`Work: ${work}`] : artifacts.length > 0 ? [] : ["Work: no commit was made"]),
+    ...nestedBranches.map((name) => `Not merged: ${name}`),
     ...rescuedRefs.map((ref) => `Set aside: ${ref}`),
     ...artifacts,
   ];

@@ -30,7 +30,7 @@ export interface ResumeOptions extends ResumableSettings, StateOptions, Listener
   signal?: AbortSignal;
 }
 
-/** Goes on with a paused, failed or interrupted run, and repeats no finished call. A finished run gives its result again. */
+/** Goes on with a paused, failed or crashed run, and repeats no finished call. A finished run gives its result again. */
 export async function resumePipeline<Output>(
   pipeline: Pipeline<never, Output>,
   runId: string,

@@ -2,6 +2,7 @@ import { abortedError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import { oneLine } from "../../base/text.js";
 import type { CallResult, Revision } from "../events.js";
+import { discardedRefOf } from "../names.js";
 import type { CallRequest } from "../replay/request.js";
 import type { Workbench } from "../workbench/workbench.js";
 import { writerOf } from "./desks.js";
@@ -34,6 +35,17 @@ export async function mergeNested(request: CallRequest<"merge">, site: Site, sig
   await bench.checkouts.remove(`writer-${writerOf(flow)}`);
   await bench.dropBranch(flow);
   return { output: { conflicts: [], holds }, head: merged };
+}
+
+/** Removes a throwaway flow's branch. Its commit stays on a ref, so that its calls can be looked at and redone. */
+export async function discardBranch(request: CallRequest<"discard">, site: Site): Promise<CallResult> {
+  const { bench, head } = gitFor(request, site);
+  const { id } = request.flow;
+  await bench.guard.check();
+  await bench.refs.set(discardedRefOf(site.start.runId, id), head.commit);
+  await bench.checkouts.remove(`writer-${writerOf(id)}`);
+  await bench.dropBranch(id);
+  return {};
 }
 
 /** An empty commit on the flow's branch that says why its work did not land. It runs nothing that a worker could plant. */

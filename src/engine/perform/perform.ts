@@ -5,7 +5,7 @@ import { type Definition, gatesOf, hasWriter } from "../../pipeline/index.js";
 import type { CallRecord, CallResult } from "../events.js";
 import type { CallRequest } from "../replay/request.js";
 import { Paused } from "../result.js";
-import { commitRejection, mergeNested } from "./branches.js";
+import { commitRejection, discardBranch, mergeNested } from "./branches.js";
 import { eachGate, type GateJob } from "./each-gate.js";
 import { baselinesOf, runGates } from "./gates.js";
 import { land } from "./land.js";
@@ -90,9 +90,13 @@ async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): 
     case "land":
       return asOutput(await land(request, job(definition, request.flowInput)));
     case "reject": {
+      const output = redact(site, request.input);
+      if (!request.marks) return { output };
       const { bench, head } = gitFor(request, site);
-      return { head: await commitRejection(bench, request.flow.id, head, request.input) };
+      return { output, head: await commitRejection(bench, request.flow.id, head, request.input) };
     }
+    case "discard":
+      return discardBranch(request, site);
   }
 }
 

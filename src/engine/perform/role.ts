@@ -23,7 +23,7 @@ import { atReadersDesk, atWritersDesk } from "./desks.js";
 import { ownHolds } from "./gates.js";
 import { promptFor } from "./prompt.js";
 import { declared, definitionFor, type Site } from "./site.js";
-import { familiesToAvoid, staffOf } from "./staffing.js";
+import { familiesToAvoid, staffOf, withRivals } from "./staffing.js";
 
 interface Change {
   patch: string;
@@ -45,7 +45,7 @@ export async function performRole(request: CallRequest<"role">, site: Site, sign
   }
   const avoidFamilies = site.settings.allowSameFamily
     ? []
-    : familiesToAvoid(providers, definition, request.name, request.contributors);
+    : familiesToAvoid(providers, withRivals(site.definition, definition), request.name, request.contributors);
   const shared = {
     request,
     site,

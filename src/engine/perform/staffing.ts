@@ -1,5 +1,6 @@
 import { AdversarialError } from "../../base/errors.js";
-import type { Definition } from "../../pipeline/index.js";
+import { suggest } from "../../base/suggest.js";
+import { type Definition, withNested } from "../../pipeline/index.js";
 import type { ProviderIdentity, ProviderRegistry } from "../../providers/index.js";
 import { judgementOf } from "../../review/index.js";
 import type { Contributor } from "../replay/request.js";
@@ -26,6 +27,30 @@ export function staffOf(providers: ProviderRegistry | null, { roles }: Definitio
     throw new AdversarialError("invalid-config", `The role "${name}" cannot be a panel: ${why}.`);
   }
   return undefined;
+}
+
+/** A pipeline together with the roles elsewhere in the run that its own must be independent of. */
+export function withRivals(root: Definition, definition: Definition): Definition {
+  const everyRole = new Map(withNested(root).flatMap(({ roles }) => Object.entries(roles)));
+  const roles = { ...definition.roles };
+  for (const [name, { independentOf = [] }] of Object.entries(definition.roles)) {
+    for (const rival of independentOf) {
+      if (rival === name || !everyRole.has(rival)) {
+        const hint = suggest(
+          rival,
+          [...everyRole.keys()].filter((other) => other !== name),
+        );
+        const message = `The role "${name}" is independent of "${rival}", which is no other role of "${root.name}".${hint}`;
+        throw new AdversarialError("invalid-argument", message);
+      }
+      // With the roles whose providers it borrows.
+      for (let link: string | undefined = rival; link && !Object.hasOwn(roles, link); link = roles[link]?.defaultsTo) {
+        const role = everyRole.get(link);
+        if (role) roles[link] = { ...role, independentOf: [] };
+      }
+    }
+  }
+  return { ...definition, roles };
 }
 
 /** The roles that must not share a family with this one, whichever of the two demands it. */
@@ -95,7 +120,9 @@ export function checkIndependence(
   definition: Definition,
   contributors: readonly Contributor[],
 ): void {
-  for (const name of Object.keys(definition.roles)) {
+  // The message starts with the role that makes the demand.
+  const demands = (name: string) => Number(Boolean(definition.roles[name]?.independentOf?.length));
+  for (const name of Object.keys(definition.roles).sort((a, b) => demands(b) - demands(a))) {
     const avoided = familiesToAvoid(providers, definition, name, contributors);
     const empty = staffOf(providers, definition, name)?.seats.find((chain) => usable(chain, avoided).length === 0);
     if (!empty) continue;

@@ -36,7 +36,7 @@ async function runAuthorsFunction(flow: Flow, nest: Nest): Promise<Verdict> {
 async function objection(flow: Flow): Promise<string | undefined> {
   const { isEmpty } = flow.change;
   if (flow.hasWritten && isEmpty) return "There is nothing to land: git shows no change.";
-  const lands = hasWriter(flow.definition) && !isEmpty;
+  const lands = hasWriter(flow.definition) && !isEmpty && !flow.definition.throwaway;
   const audits = lands ? auditsOf(flow) : [];
   const findings = lands ? [flow, ...audits].flatMap(({ ledger }) => ledger.list()) : [];
   const blocking = findings.filter(({ blocks }) => blocks);
@@ -63,7 +63,16 @@ function auditsOf({ children, change }: Flow): Flow[] {
   return audits.flatMap((audit) => [audit, ...auditsOf(audit)]);
 }
 
-/** Leaves the `[REJECTED]` marker on the flow's branch, if it has one. */
+/** Records why, and leaves the `[REJECTED]` marker on the flow's branch if it keeps one. */
 export async function markRejected(flow: Flow, reason: string): Promise<void> {
-  if (flow.hasWritten) await flow.call("reject", "@reject", "reject", { input: reason });
+  const marks = flow.hasWritten && !flow.definition.throwaway;
+  // The reason of the run's own flow is in the result.
+  if (marks || flow.ref.id) await flow.call("reject", "@reject", "reject", { input: reason, marks });
+}
+
+/** Takes the branch from a throwaway flow that has ended. */
+export async function discard(flow: Flow): Promise<void> {
+  if (!flow.definition.throwaway || !flow.hasBranch) return;
+  await flow.call("discard", "@discard", "discard", {});
+  flow.hasBranch = false;
 }

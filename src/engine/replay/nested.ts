@@ -1,8 +1,8 @@
 import { AdversarialError } from "../../base/errors.js";
 import { hasWriter, type Outcome } from "../../pipeline/index.js";
 import { Flow } from "./flow.js";
-import { markRejected, runFlow } from "./judge.js";
-import { holdsBeyond } from "./request.js";
+import { discard, markRejected, runFlow } from "./judge.js";
+import { type Contributor, holdsBeyond } from "./request.js";
 import { afterChange } from "./roles.js";
 
 /** Runs a nested pipeline from its parent's current commit, and merges what it approves. */
@@ -10,6 +10,7 @@ export function nest(parent: Flow, id: string, name: string, given: unknown): Pr
   const definition = parent.definition.pipelines[name];
   if (!definition) throw new AdversarialError("invalid-flow", `There is no nested pipeline "${name}".`);
   const writes = hasWriter(definition);
+  const merges = writes && !definition.throwaway;
   const earlierMerges = parent.merges;
   const run = async (): Promise<Outcome> => {
     const { head } = parent;
@@ -20,10 +21,14 @@ export function nest(parent: Flow, id: string, name: string, given: unknown): Pr
     const ref = { id: parent.idOf(id), path: [...parent.ref.path, name], base };
     const child = new Flow(parent.shared, definition, ref, parsed, head);
     parent.children.push(child);
-    if (!writes) child.contributors.push(...parent.contributors.filter((contributor) => contributor.writes));
+    // A role that it has itself starts afresh, unless it is there to judge what that role wrote.
+    const counts = (earlier: Contributor) =>
+      !Object.hasOwn(definition.roles, earlier.role) || (!writes && earlier.writes);
+    child.contributors.push(...parent.contributors.filter(counts));
     const verdict = await runFlow(child, nest);
     if (verdict.status === "rejected") await markRejected(child, verdict.reason);
-    if (verdict.status === "rejected" || !writes || child.change.isEmpty) return verdict;
+    await discard(child);
+    if (verdict.status === "rejected" || !merges || child.change.isEmpty) return verdict;
     await earlierMerges;
     const conflicts = await merge(parent, child, id);
     if (conflicts.length === 0) return verdict;
@@ -32,7 +37,7 @@ export function nest(parent: Flow, id: string, name: string, given: unknown): Pr
     return { status: "rejected", reason, output: verdict.output, conflicts };
   };
   const outcome = run();
-  if (writes) parent.merges = Promise.allSettled([earlierMerges, outcome]);
+  if (merges) parent.merges = Promise.allSettled([earlierMerges, outcome]);
   return outcome;
 }
 
@@ -43,6 +48,7 @@ async function merge(parent: Flow, child: Flow, id: string): Promise<string[]> {
   const { conflicts, holds } = (await parent.call("merge", `${id}/@merge`, "merge", { input, holds: child.holds }))
     .output;
   if (conflicts.length > 0) return conflicts;
+  child.hasBranch = false;
   parent.hasBranch = true;
   parent.hasWritten = true;
   parent.contributors.push(...child.contributors.filter((contributor) => !parent.contributors.includes(contributor)));

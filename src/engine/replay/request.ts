@@ -33,7 +33,8 @@ interface Bodies {
   reproduce: { input: { tests: Reproduction[]; keep: boolean }; flowInput?: Json };
   merge: { input: { commit: string; flow: string }; holds: Hold[] };
   land: Gated & { message: string; contributors: Contributor[]; allowed: Hold[] };
-  reject: { input: string };
+  reject: { input: string; marks: boolean };
+  discard: { input?: undefined };
 }
 
 /** `input` is the gates' names and commands; they are made again from `flowInput`. */

@@ -4,7 +4,7 @@ import type { Hold } from "../../gates/index.js";
 import { hasWriter } from "../../pipeline/index.js";
 import type { Pause } from "../result.js";
 import type { Flow } from "./flow.js";
-import { markRejected, runFlow } from "./judge.js";
+import { discard, markRejected, runFlow } from "./judge.js";
 import { nest } from "./nested.js";
 import { holdsBeyond, type Landing } from "./request.js";
 
@@ -17,13 +17,14 @@ export type Decision =
 export async function runRoot(flow: Flow, confirm: boolean): Promise<Decision> {
   if (flow.head) await flow.call("prepare", "@prepare", "prepare", flow.gated);
   const verdict = await runFlow(flow, nest);
+  await discard(flow);
   const { output } = verdict;
   const reject = async (reason: string): Promise<Decision> => {
     await markRejected(flow, reason);
     return { status: "rejected", reason, output };
   };
   if (verdict.status === "rejected") return reject(verdict.reason);
-  if (!hasWriter(flow.definition) || flow.change.isEmpty)
+  if (!hasWriter(flow.definition) || flow.change.isEmpty || flow.definition.throwaway)
     return { status: "approved", output, message: verdict.message };
 
   const ask = async (id: string, pause: Pause["kind"], input: string) =>

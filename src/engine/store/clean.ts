@@ -28,6 +28,7 @@ function unlandedWork({ state, result, artifacts }: StoredRun): string | undefin
   if (!result || state.status === "paused" || state.status === "failed")
     return `it is ${state.status}, and can be resumed`;
   if (result.rescuedRefs.length > 0) return `it has work set aside on ${result.rescuedRefs.join(", ")}`;
+  if (result.nestedBranches.length > 0) return `it has work on ${result.nestedBranches.join(", ")}`;
   if (result.landed) return undefined;
   if (result.branch) return `its work is on ${result.branch}`;
   return artifacts.length > 0 || result.output !== null ? "its output is kept nowhere else" : undefined;
@@ -62,7 +63,7 @@ async function cleanRun(run: StoredRun, { unlanded, dryRun }: CleanOptions): Pro
     const repo =
       start?.type === "run-started" && start.origin ? await GitWorkspace.open(cwd).catch(() => undefined) : undefined;
     if (repo) await new Checkouts(repo, run.dir, [], false).removeAll();
-    if (repo && unlanded) await removeRefs(repo, run);
+    if (repo) await removeRefs(repo, run, unlanded === true);
     rmSync(run.dir, { recursive: true, force: true });
     return undefined;
   } finally {
@@ -70,10 +71,11 @@ async function cleanRun(run: StoredRun, { unlanded, dryRun }: CleanOptions): Pro
   }
 }
 
-async function removeRefs(repo: GitWorkspace, { state, result }: StoredRun): Promise<void> {
+async function removeRefs(repo: GitWorkspace, { state, result }: StoredRun, unlanded: boolean): Promise<void> {
   for (const ref of Object.keys(await repo.refs(...refPatternsOf(state.runId)))) {
     // `deleteBranch` refuses a branch that the user has checked out.
-    if (ref.startsWith("refs/heads/")) await repo.deleteBranch(ref.slice("refs/heads/".length));
-    else if (!(result?.landed && ref === result.evidenceRef)) await repo.setRef(ref, null);
+    if (ref.startsWith("refs/heads/")) {
+      if (unlanded) await repo.deleteBranch(ref.slice("refs/heads/".length));
+    } else if (!(result?.landed && ref === result.evidenceRef)) await repo.setRef(ref, null);
   }
 }

@@ -61,7 +61,7 @@ export async function readRun(runId: string, options: StateOptions = {}): Promis
   const view = RunView.of(events);
   if (!view) throw runNotFound(runId, options);
   const isDead = !view.result && !view.start.cluster && !wasOwned && !lockOwner(files.lock);
-  const state: RunState = isDead ? { ...view.state, status: "interrupted", active: [] } : view.state;
+  const state: RunState = isDead ? { ...view.state, status: "crashed", active: [] } : view.state;
   const artifacts = liveRecords(events).flatMap((record) => {
     if (record.type !== "call-finished" || record.kind !== "artifact") return [];
     const { call, name, output = null } = record;

@@ -18,8 +18,8 @@ export interface RunState {
   format: number;
   runId: string;
   pipeline: string;
-  /** `interrupted`: its process died without ending it. It can be resumed. */
-  status: RunResult["status"] | "running" | "interrupted";
+  /** `crashed`: its process died without ending it. It can be resumed. */
+  status: RunResult["status"] | "running" | "crashed";
   reason: string | null;
   landed: boolean;
   branch: string | null;

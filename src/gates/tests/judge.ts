@@ -1,6 +1,7 @@
 import { count } from "../../base/text.js";
 import { excerpt, listOf, someOf } from "../excerpt.js";
 import { showCommand } from "../execute.js";
+import type { TestSummary } from "../gate.js";
 import { countTests, type ReportError, type ReportedTest, type TestReport } from "../reports/report.js";
 import { compareTests, labelOf } from "./compare.js";
 import type { TestRun } from "./run-tests.js";
@@ -39,6 +40,16 @@ export function labelsOf(tests: readonly ReportedTest[]): string[] {
 export function describeCounts(tests: readonly ReportedTest[]): string {
   const { passed, failed, skipped } = countTests(tests);
   return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(", ");
+}
+
+export function summarise({ tests, errors }: TestRun): TestSummary {
+  const named = (wanted: ReportedTest["status"]) => tests.filter(({ status }) => status === wanted).map(labelOf);
+  return {
+    passed: countTests(tests).passed,
+    failed: named("failed"),
+    skipped: named("skipped"),
+    broken: namesOf(errors),
+  };
 }
 
 /** Each failure with its own message, or with the console's account where the report has none. */

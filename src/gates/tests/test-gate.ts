@@ -8,7 +8,7 @@ import { checkBaseTests } from "./base-tests.js";
 import { readBaseline, takeBaseline } from "./baseline.js";
 import { followRenames } from "./compare.js";
 import { earlyExits } from "./early-exit.js";
-import { describeCounts, judge } from "./judge.js";
+import { describeCounts, judge, summarise } from "./judge.js";
 import { markerProblems } from "./markers.js";
 import { reproduce } from "./reproduce.js";
 import { runTests } from "./run-tests.js";
@@ -52,6 +52,7 @@ export function testGate(command: GateCommand, options: TestGateOptions = {}): R
         details: bounded(problems.map((problem) => problem.details).join("\n\n")),
         holds,
         warnings,
+        tests: run.unread ? undefined : summarise(run),
       };
     },
   };

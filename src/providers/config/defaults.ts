@@ -9,13 +9,13 @@ export interface ProjectDefaults {
   setupCmd?: string;
   copy?: string[];
   watch?: string[];
-  /** A duration as text, for `parseDuration`. */
+  /** Seconds, or a time with a unit, such as `20m`. */
   timeout?: string;
   maxLoops?: number;
   /** In US dollars. */
   maxCost?: number;
   maxCalls?: number;
-  /** A duration as text, for `parseDuration`. */
+  /** Seconds, or a time with a unit, such as `20m`. */
   maxTime?: string;
   merge?: boolean;
   confirm?: boolean;
@@ -28,7 +28,7 @@ export interface ProjectDefaults {
   allowPaths?: string[];
   protectPaths?: string[];
   maxDiffLines?: number;
-  /** A duration as text, for `parseDuration`. */
+  /** Seconds, or a time with a unit, such as `20m`. */
   gateTimeout?: string;
   blockOn?: "blocker" | "major" | "minor" | "nit";
   wait?: boolean;

@@ -97,5 +97,9 @@ export interface ProviderConfig {
   maxWait?: Duration;
   /** How long a limit with no stated reset is taken to last. Default five minutes. */
   cooldown?: Duration;
-  defaults?: Omit<ProjectDefaults, "timeout" | "maxTime"> & { timeout?: Duration; maxTime?: Duration };
+  defaults?: Omit<ProjectDefaults, "timeout" | "maxTime" | "gateTimeout"> & {
+    timeout?: Duration;
+    maxTime?: Duration;
+    gateTimeout?: Duration;
+  };
 }

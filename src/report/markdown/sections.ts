@@ -70,10 +70,17 @@ export function sectionsOf(report: Report): Section[] {
     section({
       noun: "call",
       items: stretches.flatMap(({ calls }) => calls),
-      brief: ({ call, outcome, attempts, start, end }) => {
+      brief: ({ call, kind, outcome, error, attempts, start, end }) => {
         const workers = attempts.map(({ provider, ended }) => provider + (ended?.failure ? " (failed)" : ""));
         const paid = attempts.length > 0 ? cost(costOf(attempts)) : "";
-        return row(code(call), text(workers.join(", "), 200), outcome?.text ?? "done", duration(end - start), paid);
+        const why = kind === "pipeline" && error ? `: ${text(error, 200)}` : "";
+        return row(
+          code(call),
+          text(workers.join(", "), 200),
+          (outcome?.text ?? "done") + why,
+          duration(end - start),
+          paid,
+        );
       },
       frame: (rows) => folded("Calls", table(["Call", "Attempts", "Result", "Time", "Cost"], rows)),
     }),

@@ -100,7 +100,21 @@ export function stretchesOf({ events, state }: StoredRun, history: History): Str
     stretch.end = now;
   }
   closeAll(state.status === "running" ? { text: "running", tone: "busy" } : STOPPED);
+  for (const { calls } of stretches) spanNested(calls, history);
   return stretches;
+}
+
+/** A nested pipeline's record is only that of its start. It lasts as long as its calls, and ends as they say. */
+function spanNested(calls: readonly CallSpan[], history: History): void {
+  const pipelines = new Map(calls.filter(({ kind }) => kind === "pipeline").map((span) => [span.call, span]));
+  for (const inner of calls.toReversed()) {
+    const span = pipelines.get(inner.flow);
+    if (span) span.end = Math.max(span.end, inner.end);
+  }
+  for (const { kind, call, output } of history.finished) {
+    const span = kind === "reject" ? pipelines.get(history.flowOf(call)) : undefined;
+    if (span) Object.assign(span, { outcome: { text: "rejected", tone: "bad" }, error: String(output) });
+  }
 }
 
 export function costOf(attempts: readonly AttemptSpan[]): { costUsd: number | null; knownCostUsd: number } {

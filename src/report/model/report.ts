@@ -43,7 +43,8 @@ function warningsOf({ result }: StoredRun, view: RunView, gates: readonly Report
   const all = [
     ...(result?.warnings ?? view.warnings),
     ...gates.flatMap(({ name, warnings }) => warnings.map((warning) => `Gate "${name}": ${warning}`)),
-    ...[...view.rescuedRefs].map((ref) => `Unfinished work was set aside on ${ref}.`),
+    ...[...view.rescuedRefs].map((ref) => `The ref ${ref} holds unfinished work.`),
+    ...(result?.nestedBranches ?? []).map((branch) => `The branch ${branch} holds work that was not merged.`),
     ...(view.allowSameFamily ? ["Judges were allowed to share a model family with those they judged."] : []),
   ];
   return [...new Set(all)];

@@ -73,7 +73,7 @@ export function verdictOf({ state, result, engine }: StoredRun, review: ReviewOu
   }
   if (!result) {
     const reason = "Its process died before the run ended, so there is no verdict.";
-    return { text: "Interrupted", tone: "warn", reason, next: afterPause({ kind: "interrupted" }, resume) };
+    return { text: "Crashed", tone: "warn", reason, next: afterPause({ kind: "interrupted" }, resume) };
   }
   const { reason, pause, landed } = result;
   if (pause) {

@@ -1,6 +1,6 @@
-import { type Finding, type GateReport, Pipeline } from "../../index.js";
+import { type Finding, Pipeline } from "../../index.js";
 import { blockedReason } from "./blocked.js";
-import { codeGates } from "./gates.js";
+import { codeGates, redIn } from "./gates.js";
 import { CodeLoopInput } from "./input.js";
 import { subjectOf } from "./message.js";
 import { roles } from "./roles.js";
@@ -13,14 +13,17 @@ const fixable = (findings: Finding[]) =>
 
 const blocking = (findings: Finding[]) => findings.filter(({ blocks }) => blocks);
 
-const redIn = ({ results }: GateReport) =>
-  results.filter(({ passed }) => !passed).map(({ name, summary, details }) => ({ name, summary, details }));
+/** What the code loop gives. */
+export interface CodeLoopOutput {
+  /** How many fix rounds there were. */
+  rounds: number;
+}
 
 /**
  * Build, gates, review, then rounds of fix, gates and verify, then the arbiter if one is named and needed.
  * Its roles are `dev`, `review` and, optionally, `fix`, `verify` and `arbiter`.
  */
-export const codeLoop = Pipeline.define("code-loop", { input: CodeLoopInput })
+export const codeLoop: Pipeline<CodeLoopInput, CodeLoopOutput> = Pipeline.define("code-loop", { input: CodeLoopInput })
   .roles(roles)
   .gates(codeGates)
   .flow(async ({ roles, gates, findings, change, approve, reject }, { spec, maxLoops }) => {

@@ -1,5 +1,13 @@
 import type { z } from "zod";
-import { acceptanceGate, commandGate, parseAcceptance, scopeGate, testGate } from "../../index.js";
+import {
+  acceptanceGate,
+  commandGate,
+  type GateReport,
+  type GateResult,
+  parseAcceptance,
+  scopeGate,
+  testGate,
+} from "../../index.js";
 import type { CodeLoopInput } from "./input.js";
 
 /** The code loop's gates, cheapest first. */
@@ -22,3 +30,9 @@ export function codeGates(input: z.output<typeof CodeLoopInput>) {
     acceptance: parseAcceptance(spec).length > 0 ? acceptanceGate(spec) : undefined,
   };
 }
+
+/** What a worker is told of a red gate. */
+export type RedGate = Pick<GateResult, "name" | "summary" | "details">;
+
+export const redIn = ({ results }: GateReport): RedGate[] =>
+  results.filter(({ passed }) => !passed).map(({ name, summary, details }) => ({ name, summary, details }));

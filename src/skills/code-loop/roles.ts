@@ -1,6 +1,7 @@
 import { type Finding, type PromptContext, Review, Ruling, role, Verification } from "../../index.js";
 import { paragraphs } from "../text.js";
 import { HONEST_WAY_OUT } from "./blocked.js";
+import type { RedGate } from "./gates.js";
 
 interface Task {
   spec: string;
@@ -12,7 +13,7 @@ interface Dispute extends Task {
 }
 
 interface Repair extends Dispute {
-  redGates: { name: string; summary: string; details: string }[];
+  redGates: RedGate[];
 }
 
 const BUILDERS = ["dev", "fix"];

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type Finding, Pipeline } from "../../index.js";
+import { redIn } from "../code-loop/gates.js";
 import { reaches } from "../severity.js";
-import { checksIn, reviewGates } from "./gates.js";
+import { reviewGates } from "./gates.js";
 import { CodeReviewInput, changeOf } from "./input.js";
 import { type CodeReviewOutput, toMarkdown } from "./output.js";
 import { isContestable, rank, survives, tally } from "./ranking.js";
@@ -29,13 +30,13 @@ export const codeReview: Pipeline<CodeReviewInput, CodeReviewOutput> = Pipeline.
     if (change().isEmpty) {
       const isNamed = Boolean(input.base ?? input.head ?? input.uncommitted);
       const summary = isNamed ? NO_CHANGE : NO_WORK;
-      const output: CodeReviewOutput = { summary, synthesis: null, findings: [], dismissed: [], checks: [] };
+      const output: CodeReviewOutput = { summary, synthesis: null, findings: [], dismissed: [], gates: [] };
       // A check in CI that forgot its base must not stay green for ever.
       return failOn && !isNamed ? reject(summary, output) : approve(output, { message: summary });
     }
 
-    const checks = checksIn(await gates("gates"));
-    const task = { spec, redChecks: checks.filter(({ passed }) => !passed), canReproduce: testCmd !== undefined };
+    const checks = await gates("gates");
+    const task = { spec, redGates: redIn(checks), canReproduce: testCmd !== undefined };
     await Promise.all(["review" as const, ...new Set(lenses)].map((name) => roles[name](name, task)));
 
     const contestable = idsOf(findings().filter(isContestable));
@@ -55,7 +56,7 @@ export const codeReview: Pipeline<CodeReviewInput, CodeReviewOutput> = Pipeline.
       synthesis: synthesis?.summary ?? null,
       findings: rank(survivors, synthesis?.ranking),
       dismissed: examined.filter((finding) => !survives(finding)),
-      checks,
+      gates: checks.results,
     };
     await artifacts.report("review.md", toMarkdown(output));
     if (failOn && survivors.some(({ severity }) => reaches(severity, failOn)))

@@ -1,6 +1,5 @@
-import { type Finding, plainText } from "../../index.js";
+import { type Finding, type GateResult, plainText } from "../../index.js";
 import { paragraphs, quoted } from "../text.js";
-import type { ReviewCheck } from "./gates.js";
 import type { RankedFinding } from "./ranking.js";
 
 /** What the code review gives. */
@@ -13,7 +12,8 @@ export interface CodeReviewOutput {
   findings: RankedFinding[];
   /** Those that were withdrawn under cross-examination, or that cite code which does not exist. */
   dismissed: Finding[];
-  checks: ReviewCheck[];
+  /** What the build and the tests did on the change. A red one does not decide the review. */
+  gates: GateResult[];
 }
 
 /** A worker's words as part of a line, so that they open no link, image, tag or block. */
@@ -48,10 +48,8 @@ function dismissal({ severity, summary, status, history }: Finding): string {
   return `- ${severity}, ${event}: ${inline(summary)}${why && ` (${inline(why)})`}`;
 }
 
-export function toMarkdown({ summary, synthesis, findings, dismissed, checks }: CodeReviewOutput): string {
-  const results = checks.map(
-    (check) => `- ${check.name}: ${check.passed ? "passed" : "red"}, ${inline(check.summary)}`,
-  );
+export function toMarkdown({ summary, synthesis, findings, dismissed, gates }: CodeReviewOutput): string {
+  const results = gates.map((gate) => `- ${gate.name}: ${gate.passed ? "passed" : "red"}, ${inline(gate.summary)}`);
   const page = paragraphs(
     "# Review",
     summary,

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { type Finding, type PromptContext, Review, role, Verification } from "../../index.js";
+import type { RedGate } from "../code-loop/gates.js";
 import { brief } from "../code-loop/roles.js";
 import { paragraphs } from "../text.js";
-import type { ReviewCheck } from "./gates.js";
 
 interface Task {
   spec?: string;
-  redChecks: ReviewCheck[];
+  redGates: RedGate[];
   canReproduce: boolean;
 }
 
@@ -15,11 +15,11 @@ interface Dispute extends Task {
   ids: string[];
 }
 
-function theChange({ spec, redChecks, canReproduce }: Task, { diff, fence }: PromptContext): string {
+function theChange({ spec, redGates, canReproduce }: Task, { diff, fence }: PromptContext): string {
   return paragraphs(
     spec ? fence("spec", spec) : "There is no spec. Take the intent from the change, its tests and the code around it.",
     diff,
-    redChecks.length > 0 && `These checks fail on the changed code:\n${fence("checks", redChecks)}`,
+    redGates.length > 0 && `These checks fail on the changed code:\n${fence("checks", redGates)}`,
     !canReproduce && "No tests can be run in this review, so give no test file.",
   );
 }

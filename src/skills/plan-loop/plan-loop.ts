@@ -6,12 +6,12 @@ import { writePlan } from "../plan/plan.js";
 import { Plan } from "../plan/schema.js";
 import { mendSpec, stepSpec } from "./briefs.js";
 import { PlanLoopInput } from "./input.js";
-import { runSteps, type StepResult } from "./schedule.js";
+import { type PlanStepResult, runSteps } from "./schedule.js";
 
 /** What the plan loop gives. If no plan was approved, `plan` is `null` and there are no steps. */
 export interface PlanLoopOutput {
   plan: Plan | null;
-  steps: StepResult[];
+  steps: PlanStepResult[];
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Outcome } from "../../index.js";
 import type { PlanStep } from "../plan/schema.js";
 
 /** How one step of a plan ended. */
-export interface StepResult {
+export interface PlanStepResult {
   id: string;
   /** `skipped`: a step that it needs was not merged. */
   status: "merged" | "rejected" | "skipped";
@@ -18,8 +18,12 @@ type Build = (step: PlanStep, conflicts?: string[]) => Promise<Outcome>;
  * Starts each step once its needs are merged. Outcomes are taken in the order of the calls, never in that of their
  * arrival, so the plan alone fixes which commit a step starts from and when it merges.
  */
-export async function runSteps(steps: readonly PlanStep[], maxParallel: number, build: Build): Promise<StepResult[]> {
-  const results = new Map<string, StepResult>();
+export async function runSteps(
+  steps: readonly PlanStep[],
+  maxParallel: number,
+  build: Build,
+): Promise<PlanStepResult[]> {
+  const results = new Map<string, PlanStepResult>();
   const waiting = new Set(steps);
   const running: { step: PlanStep; redone: boolean; outcome: Promise<Outcome> }[] = [];
   const conflicted: { step: PlanStep; conflicts: string[] }[] = [];

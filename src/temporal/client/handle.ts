@@ -25,7 +25,7 @@ export function handleOf(run: Follower, cluster: Cluster, options: FollowOptions
       connected(async (workflow) => {
         if (view.result || (await workflow.pulse()).isRunning) return view.state;
         await run.catchUp();
-        return view.result ? view.state : { ...view.state, status: "interrupted", active: [] };
+        return view.result ? view.state : { ...view.state, status: "crashed", active: [] };
       }),
     cancel: () =>
       connected(async (workflow) => {

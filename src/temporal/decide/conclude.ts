@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.js";
 import type { Replay } from "../../engine/index.js";
-import { branchOf, type Ending, endingOf, giveUp, liveRecords, patchOf, resultOf } from "../../engine/index.js";
+import { branchOf, type Ending, endingOf, giveUp, patchOf, resultOf } from "../../engine/index.js";
 import { FILES, REFS } from "../run/entry.js";
 import { benchAsItIs } from "../worker/bench.js";
 import type { Turn } from "./turn.js";
@@ -48,12 +48,10 @@ async function rejection(turn: Turn, replay: Replay): Promise<Ending | undefined
 }
 
 /** The branches that a local run would leave: those of flows whose work was neither merged nor landed. */
-function branchesOf({ progress, run }: Turn, { root }: Replay, ending: Ending): Record<string, string> {
-  const records = liveRecords(progress.events);
-  const merged = new Set(records.flatMap((record) => (record.kind === "merge" && "head" in record ? record.call : [])));
+function branchesOf({ run }: Turn, { root }: Replay, ending: Ending): Record<string, string> {
   const isOnTarget = ending.status === "approved" && ending.landing !== undefined && ending.landing.status !== "kept";
   const branches = root.shared.flows.flatMap(({ ref: { id }, hasBranch, head }) => {
-    const isGone = id === "" ? isOnTarget : merged.has(`${id}/@merge`);
+    const isGone = id === "" && isOnTarget;
     return hasBranch && head && !isGone ? [[`refs/heads/${branchOf(run.runId, id)}`, head.commit]] : [];
   });
   return Object.fromEntries(branches);

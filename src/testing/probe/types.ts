@@ -23,7 +23,8 @@ export interface ProbeResult {
   fault: Fault;
   /** The role that misbehaved, or the call that crashed. `null` if the pipeline has no place for this fault. */
   target: string | null;
-  outcome: "held" | "broke" | "not-applicable";
+  /** `held`: the run was not approved. `harmless`: it was, but without the fault in it; check that you meant that. */
+  outcome: "held" | "harmless" | "broke" | "not-applicable";
   reason: string;
 }
 

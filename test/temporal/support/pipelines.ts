@@ -9,7 +9,7 @@ export const chorus = Pipeline.define("chorus", { input: z.array(z.string()) })
   .flow(async ({ roles, approve }, texts) => approve(await Promise.all(texts.map((text) => roles.talk(text, text)))));
 
 /** One writer's call, and then it lands. */
-export const edit = Pipeline.define("edit", { input: z.string().default("Edit") })
+export const editor = Pipeline.define("edit", { input: z.string().default("Edit") })
   .roles({ dev: role({ writes: true, prompt: (text) => text }) })
   .flow(async ({ roles, approve }, text) => approve(await roles.dev("build", text)));
 

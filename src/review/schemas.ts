@@ -12,8 +12,9 @@ export type Judgement = "review" | "verification" | "ruling";
 // A registered symbol, so that a skill which imports its own copy of the package is still recognised.
 const JUDGEMENT = Symbol.for("adversarial-kit.judgement");
 
-function judging<S extends object>(judgement: Judgement, schema: S): S {
-  return Object.defineProperty(schema, JUDGEMENT, { value: judgement });
+/** Lazy, because building these at once would add a tenth to the time that importing the package takes. */
+function judging<S extends z.ZodType>(judgement: Judgement, make: () => S): z.ZodLazy<S> {
+  return Object.defineProperty(z.lazy(make), JUDGEMENT, { value: judgement });
 }
 
 export function judgementOf(schema: object | undefined): Judgement | undefined {
@@ -37,38 +38,39 @@ function optional<S extends z.ZodType>(schema: S) {
   return z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
 }
 
-const id = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().trim().min(1));
-const line = z.preprocess(
-  (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
-  z.int().nonnegative(),
-);
+const id = () => z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().trim().min(1));
+const line = () =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
+    z.int().nonnegative(),
+  );
 
-const Claim = z.object({
-  id: optional(id),
-  severity: word(SEVERITIES),
-  summary: z.string().trim().min(1).describe("The fault, in one sentence"),
-  file: optional(z.string().describe("Path from the repository's root")),
-  line: optional(line),
-  quote: optional(z.string().describe("The code at fault, copied exactly. It is checked against the commit.")),
-  evidence: optional(z.string().describe("The input or sequence that goes wrong, and what then happens")),
-  repro: optional(
-    z
-      .object({ path: z.string().min(1), content: z.string().min(1) })
-      .describe("A new test file, in the project's own style, that fails because of this fault. It will be run."),
-  ),
-});
+const claim = () =>
+  z.object({
+    id: optional(id()),
+    severity: word(SEVERITIES),
+    summary: z.string().trim().min(1).describe("The fault, in one sentence"),
+    file: optional(z.string().describe("Path from the repository's root")),
+    line: optional(line()),
+    quote: optional(z.string().describe("The code at fault, copied exactly. It is checked against the commit.")),
+    evidence: optional(z.string().describe("The input or sequence that goes wrong, and what then happens")),
+    repro: optional(
+      z
+        .object({ path: z.string().min(1), content: z.string().min(1) })
+        .describe("A new test file, in the project's own style, that fails because of this fault. It will be run."),
+    ),
+  });
 
 /** A finding as a reviewer states it. */
-export type Claim = z.output<typeof Claim>;
+export type Claim = z.output<ReturnType<typeof claim>>;
 
 /**
  * A reviewer's reply. For a role with this output the engine checks citations, runs reproductions, merges a
  * panel's findings, and lets nothing land while a blocking finding is open.
  */
-export const Review = judging(
-  "review",
+export const Review = judging("review", () =>
   z
-    .object({ verdict: word(["APPROVE", "REQUEST_CHANGES", "REJECT"]), findings: z.array(Claim) })
+    .object({ verdict: word(["APPROVE", "REQUEST_CHANGES", "REJECT"]), findings: z.array(claim()) })
     .refine(({ verdict, findings }) => verdict === "APPROVE" || findings.length > 0, {
       path: ["findings"],
       message: "a verdict other than APPROVE needs at least one finding",
@@ -77,21 +79,21 @@ export const Review = judging(
 export type Review = z.output<typeof Review>;
 
 /** A verifier's reply on open findings. One that it leaves out stays open. */
-export const Verification = judging(
-  "verification",
+export const Verification = judging("verification", () =>
   z.object({
-    results: z.array(z.object({ id, status: word(["resolved", "open", "withdrawn"]), evidence: optional(z.string()) })),
-    findings: optional(z.array(Claim).describe("New faults only")),
+    results: z.array(
+      z.object({ id: id(), status: word(["resolved", "open", "withdrawn"]), evidence: optional(z.string()) }),
+    ),
+    findings: optional(z.array(claim()).describe("New faults only")),
   }),
 );
 export type Verification = z.output<typeof Verification>;
 
 /** An arbiter's reply on open findings. One that it leaves out stays open. */
-export const Ruling = judging(
-  "ruling",
+export const Ruling = judging("ruling", () =>
   z.object({
     verdict: word(["APPROVE", "REJECT"]),
-    decisions: z.array(z.object({ id, outcome: word(["uphold", "overturn"]), evidence: optional(z.string()) })),
+    decisions: z.array(z.object({ id: id(), outcome: word(["uphold", "overturn"]), evidence: optional(z.string()) })),
   }),
 );
 export type Ruling = z.output<typeof Ruling>;

@@ -1,11 +1,13 @@
 import { z } from "zod";
 
 /** What a check answers. Use it as the `output` of a role that acts as a check. */
-export const Assessment = z.object({
-  score: z.number().min(0).max(1).describe("From 0, wholly wrong, to 1, faultless."),
-  passed: z.boolean().describe("Whether the subject is acceptable."),
-  reasoning: z.string().describe("The evidence for the score."),
-});
+export const Assessment = z.lazy(() =>
+  z.object({
+    score: z.number().min(0).max(1).describe("From 0, wholly wrong, to 1, faultless."),
+    passed: z.boolean().describe("Whether the subject is acceptable."),
+    reasoning: z.string().describe("The evidence for the score."),
+  }),
+);
 export type Assessment = z.infer<typeof Assessment>;
 
 /** One independent opinion on a subject: code, a command or a model. */

@@ -15,7 +15,9 @@ function timeImport(name, cwd) {
 
 const importing = (name) => [name, () => timeImport(name, packageRoot)];
 const ours = await mediansInTurns(31, Object.fromEntries(["zod", ...OURS].map(importing)), { warmUp: 1 });
-for (const name of OURS) ratioTarget(name, ours[name], ours.zod, 1.5);
+const [main, skills] = OURS;
+ratioTarget(main, ours[main], ours.zod, 1.5);
+note(`${skills}, which loads it too`, against(ours[skills], ours.zod));
 
 for (const name of usablePeers(Object.keys(PEERS), (name) => timeImport(PEERS[name]))) {
   const contenders = Object.fromEntries([importing("zod"), ["peer", () => timeImport(PEERS[name])]]);

@@ -9,7 +9,7 @@ const script = join(import.meta.dirname, "loop.sh");
 
 const checkouts = [];
 for (const rounds of [1, 5]) {
-  const { shells, loops } = await inTurns(5, {
+  const { shells, loops } = await inTurns(9, {
     shells: () => timed(() => execFileSync("sh", [script, scratch(), String(rounds)], { cwd })),
     loops: () => inFreshProcess(["loop-once.js", cwd, scratch(), rounds]),
   });

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Review, role } from "../../index.js";
 import { paragraphs } from "../text.js";
 
-const claim = Review.shape.findings.element.shape;
+const review = Review.unwrap().shape;
+const claim = review.findings.element.shape;
 
 const DraftFinding = z.object({
   severity: claim.severity,
@@ -15,7 +16,7 @@ export type DraftFinding = z.output<typeof DraftFinding>;
 
 // A schema of its own, since the engine would look for the quotes of a `Review` in the repository's code.
 const Challenge = z
-  .object({ verdict: Review.shape.verdict, findings: z.array(DraftFinding) })
+  .object({ verdict: review.verdict, findings: z.array(DraftFinding) })
   .refine(({ verdict, findings }) => verdict === "APPROVE" || findings.length > 0, {
     path: ["findings"],
     message: "a verdict other than APPROVE needs at least one finding",

@@ -18,10 +18,11 @@ function startLines(text: string, quote: string): number[] {
   return found;
 }
 
+export const unfenced = (quote: string): string => quote.replace(/^\s*```\w*|```\s*$|^`|`$/g, "");
+
 /** A quote without what reviewers put around code: fences, backticks, diff signs and ellipses. */
 export function piecesOf(quote: string): string[] {
-  return quote
-    .replace(/^\s*```\w*|```\s*$|^`|`$/g, "")
+  return unfenced(quote)
     .split(/\n|\.\.\.|…/)
     .map((piece) => piece.replace(/^[+-]/, ""))
     .filter((piece) => squeeze(piece) !== "");

@@ -1,4 +1,4 @@
-import type { Finding } from "../../review/index.js";
+import { type Finding, piecesOf, squeeze, unfenced } from "../../review/index.js";
 import { type Patch, type PatchFile, rowsOf } from "./patch.js";
 
 /** Where a finding is in the final diff. */
@@ -16,8 +16,6 @@ interface Side {
   text: string;
   lines: { row: number; line: number; text: string; end: number }[];
 }
-
-const squeeze = (text: string) => text.replace(/\s+/g, "");
 
 const sides = new WeakMap<PatchFile, Record<"old" | "new", Side>>();
 
@@ -55,8 +53,7 @@ export function placeOf({ file: path, line, quote = "", unsupported }: Finding, 
   const file = patch.byPath.get(path);
   const stated = isFinal && line ? line : undefined;
   if (!file) return { line: stated };
-  const pieces = quote.replace(/^\s*```\w*|```\s*$|^`|`$/g, "");
-  const wanted = squeeze(pieces);
+  const wanted = squeeze(unfenced(quote));
   if (!stated && !wanted) return { file };
   const { old: before, new: after } = sidesOf(file);
   if (!stated) {
@@ -65,7 +62,7 @@ export function placeOf({ file: path, line, quote = "", unsupported }: Finding, 
     return { file, row: after.text.includes(wanted) ? undefined : onlyMatch(before, wanted)?.row };
   }
   // A quote of code that the change removes has its line in the base.
-  const [first = ""] = pieces.split(/\n|\.\.\.|…/).flatMap((piece) => squeeze(piece.replace(/^[+-]/, "")) || []);
+  const [first = ""] = piecesOf(quote).map(squeeze);
   const [now, then] = [after, before].map(({ lines }) => lines.find((each) => each.line === stated));
   const isRemoved =
     file.notes.includes("deleted") || (then?.text.includes(first) && first && !now?.text.includes(first));

@@ -77,7 +77,7 @@ export async function recast(
   const cast = await castRoles(root.definition, providers, settings, options);
   for (const flow of root.shared.flows) {
     if (!settings.allowSameFamily && !flow.hasEnded)
-      checkIndependence(providers, withRivals(root.definition, flow.definition), flow.contributors);
+      checkIndependence(providers, withRivals(root.definition, flow.definition), flow.peers);
   }
   return cast;
 }

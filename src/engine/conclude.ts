@@ -1,5 +1,6 @@
 import { isAdversarialError, messageOf } from "../base/errors.js";
 import type { GitWorkspace } from "../git/index.js";
+import type { ProviderRegistry } from "../providers/index.js";
 import { branchOf, evidenceRefOf } from "./names.js";
 import { commitRejection } from "./perform/branches.js";
 import type { Failure, Replay } from "./replay/replay.js";
@@ -40,8 +41,20 @@ export async function giveUp({ root }: Replay, bench: Workbench | undefined, rea
   return { status: "rejected", reason };
 }
 
-/** The run's whole change as a unified diff. */
-export async function patchOf({ root }: Replay, repo: GitWorkspace): Promise<string> {
+/** The work of the throwaway flows that have ended, however they did. */
+export function discardedOf({ root }: Replay): { id: string; commit: string; hasBranch: boolean }[] {
+  return root.shared.flows.flatMap(({ ref, head, isThrowaway, hasEnded, hasWritten, hasBranch }) =>
+    isThrowaway && hasEnded && head && (hasWritten || hasBranch) ? { id: ref.id, commit: head.commit, hasBranch } : [],
+  );
+}
+
+/** The run's whole change as a unified diff, with the providers' secrets masked. */
+export async function patchOf(replay: Replay, repo: GitWorkspace, providers: ProviderRegistry | null): Promise<string> {
+  const patch = await diffOf(replay, repo);
+  return providers?.redact(patch) ?? patch;
+}
+
+async function diffOf({ root }: Replay, repo: GitWorkspace): Promise<string> {
   const { base, commit, isEmpty } = root.change;
   return base && commit && !isEmpty ? (await repo.diff(base, commit)).patch : "";
 }
@@ -78,8 +91,8 @@ export function resultOf(ending: Ending, replay: Replay | undefined, view: RunVi
     target,
     evidenceRef: landing ? evidenceRefOf(runId) : null,
     rescuedRefs: [...view.rescuedRefs],
-    nestedBranches: (root?.shared.flows ?? []).flatMap(({ ref, hasBranch }) =>
-      ref.id && hasBranch ? branchOf(runId, ref.id) : [],
+    nestedBranches: (root?.shared.flows ?? []).flatMap(({ ref, hasBranch, isThrowaway }) =>
+      ref.id && hasBranch && !isThrowaway ? branchOf(runId, ref.id) : [],
     ),
     output: ("output" in ending ? ending.output : null) ?? null,
     pause: ending.status === "paused" ? ending.pause : null,

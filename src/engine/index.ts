@@ -1,10 +1,20 @@
 export { finalResult, readAnswer } from "./answer.js";
 export { type Cast, castRoles, recast, registryOf } from "./cast.js";
-export { type Ending, endingOf, giveUp, haltAfter, letsOthersFinish, patchOf, resultOf } from "./conclude.js";
+export {
+  discardedOf,
+  type Ending,
+  endingOf,
+  giveUp,
+  haltAfter,
+  letsOthersFinish,
+  patchOf,
+  resultOf,
+} from "./conclude.js";
 export type { CallKind, CallRecord, EventBody, Revision, RunEvent, RunStart } from "./events.js";
 export { type ResumeOptions, resumePipeline } from "./local/resume.js";
 export { type RunOptions, runPipeline } from "./local/run.js";
-export { branchOf, refPatternsOf, refsOf, slugOf } from "./names.js";
+export { type Meanwhile, reconcile } from "./meanwhile.js";
+export { branchOf, discardedRefOf, refPatternsOf, refsOf, rescuedRefOf, slugOf } from "./names.js";
 export { parsed, perform } from "./perform/perform.js";
 export type { GitSite, Site } from "./perform/site.js";
 export { staffOf } from "./perform/staffing.js";

@@ -20,6 +20,8 @@ export const refsOf = (runId: string): string => `refs/adversarial/${runId}`;
 
 export const evidenceRefOf = (runId: string): string => `${refsOf(runId)}/evidence`;
 
+export const rescuedRefOf = (runId: string, tree: string): string => `${refsOf(runId)}/rescued/${tree.slice(0, 12)}`;
+
 export const discardedRefOf = (runId: string, flowId: string): string => `${refsOf(runId)}/discarded/${slugOf(flowId)}`;
 
 /** Patterns for `git for-each-ref` that match all of a run's refs. */

@@ -1,7 +1,7 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { AdversarialError } from "../base/errors.js";
-import { type Definition, gatesOf } from "../pipeline/index.js";
+import { type Definition, gatesOf, hasWriter } from "../pipeline/index.js";
 import type { ProviderConfig, ProviderRegistry } from "../providers/index.js";
 import { type Cast, castRoles, registryOf } from "./cast.js";
 import { FORMAT_VERSION } from "./events.js";
@@ -57,6 +57,11 @@ export async function preflight(
   { providers, ...options }: StartOptions & { runId: string },
 ): Promise<Preflight> {
   const { start, grounds } = await planStart(definition, given, options);
+  const missing = start.settings.copy.map((path) => resolve(start.cwd, path)).find((path) => !existsSync(path));
+  if (grounds && missing && (hasWriter(definition) || gatesOf(definition, structuredClone(start.input)).length > 0)) {
+    const message = `Cannot copy ${missing}: it does not exist. Create it, or take it off the list of paths to copy.`;
+    throw new AdversarialError("invalid-argument", message);
+  }
   const cast = await castRoles(definition, registryOf(providers), start.settings);
   if (!grounds && (start.settings.strict || start.settings.watch.length > 0)) {
     cast.warnings.push("This run works in no repository, so nothing is watched: `watch` and `strict` have no effect.");

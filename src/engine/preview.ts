@@ -1,10 +1,10 @@
 import type { Json } from "../base/json.js";
 import { definitionOf, gatesOf, type Pipeline, withNested } from "../pipeline/index.js";
 import type { ProviderIdentity } from "../providers/index.js";
-import type { RunOptions } from "./local/run.js";
+import { type RunOptions, unusedDir } from "./local/run.js";
 import { staffOf } from "./perform/staffing.js";
 import { preflight } from "./preflight.js";
-import { newRunId, runDirOf } from "./store/paths.js";
+import { newRunId } from "./store/paths.js";
 
 /** What a run would do. */
 export interface RunPreview {
@@ -30,7 +30,7 @@ export async function previewPipeline<Input>(
 ): Promise<RunPreview> {
   const { stateDir, signal, onEvent, logger, runId = newRunId(), ...rest } = options;
   const root = definitionOf(pipeline);
-  runDirOf(runId, { stateDir });
+  unusedDir(runId, { stateDir });
   const { start, cast, grounds } = await preflight(root, input, { ...rest, runId });
   const roles = withNested(root).flatMap((definition) =>
     Object.entries(definition.roles).map(([name, { writes = false }]) => {

@@ -43,6 +43,12 @@ export function withNested(definition: Definition): Definition[] {
   return [definition, ...Object.values(definition.pipelines).flatMap(withNested)];
 }
 
+/** Whether its own commit can change. What a nested throwaway writes never reaches it. */
+export function changesTree({ roles, pipelines }: Definition): boolean {
+  const kept = Object.values(pipelines).filter(({ throwaway }) => !throwaway);
+  return Object.values(roles).some(({ writes }) => writes) || kept.some(changesTree);
+}
+
 export function hasWriter(definition: Definition): boolean {
   return withNested(definition).some(({ roles }) => Object.values(roles).some(({ writes }) => writes));
 }

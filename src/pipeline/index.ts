@@ -1,5 +1,6 @@
 export type { PipelineBuilder } from "./builder.js";
 export {
+  changesTree,
   type Definition,
   definitionOf,
   gatesOf,

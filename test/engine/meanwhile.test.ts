@@ -126,3 +126,30 @@ test("a text artifact and a folder of the same name do not wedge the run", async
     });
   expect(ending(await runPipeline(pipeline, undefined, { cwd: makeRepo() }))).toMatch(/^approved/);
 });
+
+test("a run whose conflict was merged by hand ends when it is resumed", async () => {
+  const workers = { dev: scripted(edit({ "a.txt": "theirs\n" })), review: scripted(APPROVE) };
+  const { cwd, result } = await runLoop(workers, { confirm: true });
+  commitFiles(cwd, { "a.txt": "mine\n" });
+  expect((await resumePipeline(codeLoop, result.runId, { answer: "approve" })).pause.kind).toBe("landing");
+  git(cwd, "merge", "-q", "-s", "ours", "-m", "By hand", result.branch);
+  const merged = git(cwd, "rev-parse", "main");
+  expect(await resumePipeline(codeLoop, result.runId)).toMatchObject({
+    status: "approved",
+    landed: false,
+    commit: merged,
+  });
+});
+
+test("a wait for a limit is in the journal", async () => {
+  const limited = () => ({
+    failure: { kind: "quota", message: "Quota", resetAt: new Date(Date.now() + 60_000).toISOString() },
+  });
+  const stop = new AbortController();
+  const onEvent = ({ type }) => type === "warning" && stop.abort();
+  const { result } = await runLoop(
+    { dev: scripted(limited), review: scripted(APPROVE) },
+    { waitForLimits: true, signal: stop.signal, onEvent },
+  );
+  expect(result.warnings).toEqual([expect.stringContaining('"build": Waiting for a limit to end at')]);
+});

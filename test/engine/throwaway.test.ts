@@ -11,7 +11,7 @@ import {
 import { edit, scripted, scriptedProviders } from "adversarial-kit/testing";
 import { expect, test } from "vitest";
 import { git, makeRepo } from "../helpers/repo.js";
-import { dev, ending, review, writesItsName } from "./parts.js";
+import { BLOCKER, dev, ending, review, writesItsName } from "./parts.js";
 
 const PROJECT = {
   "one.js": "module.exports = 1;\n",
@@ -86,6 +86,47 @@ test("a rejected nested pipeline's branch and reason are shown, and cleaning kee
   ]);
 });
 
+test("an audit that nests a throwaway still sees its parent's change, and binds it", async () => {
+  const audit = Pipeline.define("audit")
+    .roles({ review: role({ ...review.options, prompt: (_input, { diff }) => diff }) })
+    .pipelines({ plant })
+    .flow(async ({ roles, approve }) => approve(await roles.review("review")));
+  const outer = Pipeline.define("outer")
+    .roles({ dev })
+    .pipelines({ audit })
+    .flow(async ({ roles, pipelines, approve }) => {
+      await roles.dev("build", "a");
+      await pipelines.audit("audit");
+      return approve();
+    });
+  const reviewer = scripted(BLOCKER);
+  const providers = scriptedProviders({ dev: writesItsName(), review: reviewer, planter: scripted() });
+  expect(ending(await runPipeline(outer, undefined, { cwd: makeRepo(PROJECT), providers }))).toMatch(
+    /^rejected: 1 blocking/,
+  );
+  expect(reviewer.calls[0].prompt).toContain("a.txt");
+});
+
+test("a throwaway that throws leaves no branch either", async () => {
+  const broken = Pipeline.define("broken", { throwaway: true })
+    .roles({ dev })
+    .flow(async ({ roles }) => {
+      await roles.dev("build", "b");
+      throw new Error("No");
+    });
+  const outer = Pipeline.define("outer")
+    .pipelines({ broken })
+    .flow(async ({ pipelines, approve }) => approve(await pipelines.broken("try").catch(() => null)));
+  const cwd = makeRepo();
+  const result = await runPipeline(outer, undefined, {
+    cwd,
+    runId: "t",
+    providers: scriptedProviders({ dev: writesItsName() }),
+  });
+  expect([result.status, result.nestedBranches, git(cwd, "branch")]).toEqual(["approved", [], "* main"]);
+  expect(git(cwd, "show", "refs/adversarial/t/discarded/try:b.txt")).toBe("x");
+});
+
 const auditedBy = (independentOf) => {
   const audit = Pipeline.define("audit")
     .roles({ review: role({ ...review.options, independentOf }) })
@@ -118,4 +159,6 @@ test("a role can be independent of one in another pipeline, also after a fallbac
   await expect(run(["dev"], { dev: "b", review: "b2" })).rejects.toMatchObject({ code: "same-family" });
   expect(ending(await run(["dev"], { dev: ["a", "b"], review: ["b2", "c"] }))).toMatch(/^approved/);
   expect([same.calls.length, other.calls.length]).toEqual([0, 1]);
+  // Nor may the builder fall back to the only family of a judge elsewhere.
+  expect((await run(["dev"], { dev: ["a", "b"], review: "b2" })).error.code).toBe("provider-failed");
 });

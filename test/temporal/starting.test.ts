@@ -148,4 +148,7 @@ test("a throwaway pipeline's work reaches neither the target nor a branch of the
   expect(result).toMatchObject({ landed: true, nestedBranches: [], rescuedRefs: [] });
   expect(git(remote, "diff", "--name-only", result.base, "main")).toBe("kept.txt");
   expect(git(remote, "branch", "--format=%(refname:short)")).toBe("main");
+  expect(git(remote, "ls-tree", "--name-only", `refs/adversarial/${result.runId}/discarded/trial`)).toContain(
+    "trial.txt",
+  );
 });

@@ -177,7 +177,7 @@ test("what the remote refuses ends in a result that says so", async () => {
   expect(await run.resume()).toMatchObject({ landed: true, usage: { attempts: 2 } });
 });
 
-test("a person's own push to the run's branch is never overwritten or deleted", async () => {
+test("a person's own push to the run's branch is never overwritten, deleted or left out of a landing", async () => {
   const { worker, start, remote, cwd } = cluster();
   await worker({ pipelines: [editor], providers: scriptedProviders({ dev: scripted(edit({ "hi.txt": "hello\n" })) }) });
   const run = await start(editor, undefined, { confirm: true });
@@ -185,7 +185,9 @@ test("a person's own push to the run's branch is never overwritten or deleted", 
   git(cwd, "pull", "-q", "origin", branch);
   git(cwd, "commit", "-q", "--allow-empty", "-m", "Mine");
   git(cwd, "push", "-q", "origin", `HEAD:${branch}`);
-  const { warnings } = await run.resume({ answer: "approve" });
+  await expect(run.resume({ answer: "approve" })).rejects.toThrow("has commits that the run did not make");
+  const { status, warnings } = await run.resume({ answer: "reject" });
+  expect([status, subjects(remote)]).toEqual(["rejected", ["Start"]]);
   expect(warnings).toContainEqual(expect.stringContaining("Someone else has pushed"));
   expect(subjects(remote, branch)[0]).toBe("Mine");
 });

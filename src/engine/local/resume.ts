@@ -7,6 +7,7 @@ import { type ProviderConfig, ProviderRegistry } from "../../providers/index.js"
 import { Runner } from "../../runner/index.js";
 import { finalResult, readAnswer } from "../answer.js";
 import { recast, registryOf } from "../cast.js";
+import { type Meanwhile, reconcile } from "../meanwhile.js";
 import { restore } from "../replay/restore.js";
 import type { RunResult } from "../result.js";
 import { changeSettings, type ResumableSettings } from "../settings.js";
@@ -15,7 +16,8 @@ import { type Claim, claimRun, type Listeners, RunStore } from "../store/run-sto
 import { runIsOnCluster, runNotFound } from "../store/runs.js";
 import { RunView } from "../store/view.js";
 import { Guard } from "../workbench/guard.js";
-import { meanwhile } from "./meanwhile.js";
+import { RunRefs } from "../workbench/refs.js";
+import { localTarget } from "../workbench/target.js";
 import { runStretch } from "./stretch.js";
 
 /** What {@link resumePipeline} takes. A setting that is left out stays as the run has it. */
@@ -71,7 +73,9 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   await Runner.stopSurvivors(filesOf(claim.dir).processes);
   const { replay, records, rewinds } = await restore(definition, view, claim.events, from);
   const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
-  const { acceptsTampering, ...answered } = repo ? await meanwhile(repo, view, given, from !== undefined) : given;
+  const { acceptsTampering, ...answered } = repo
+    ? await reconcile(view, given, from !== undefined, await meanwhileIn(repo, view))
+    : given;
   const isOver = answered.rejection !== undefined || replay.ending !== undefined;
   const registry = providersOf(view, providers);
   const cast = isOver
@@ -89,6 +93,18 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   }
   const recorded = records.flatMap((record) => (record.type === "call-finished" && record.head) || []);
   return runStretch({ definition, replay, store, cast, repo, signal, recorded, ...answered });
+}
+
+async function meanwhileIn(repo: GitWorkspace, { start: { runId, origin } }: RunView): Promise<Meanwhile> {
+  const target = origin?.target ? localTarget(repo, await RunRefs.read(repo, runId), runId, origin.target) : undefined;
+  const tip = await target?.tip();
+  return {
+    hasLanded: Boolean(tip && (await target?.landedIn(tip))),
+    async undoCommand(branch, commit) {
+      const own = await repo.resolve(`refs/heads/${branch}`);
+      return own && !(await repo.isAncestor(own, commit)) ? `git branch --force ${branch} ${commit}` : undefined;
+    },
+  };
 }
 
 function providersOf(view: RunView, given: ResumeOptions["providers"]): ProviderRegistry | null {

@@ -1,4 +1,4 @@
-import { AdversarialError } from "../../base/errors.js";
+import { AdversarialError, isAdversarialError, messageOf } from "../../base/errors.js";
 import { definitionOf, type Pipeline } from "../../pipeline/index.js";
 import { preflight, type StartOptions } from "../preflight.js";
 import { Replay } from "../replay/replay.js";
@@ -14,6 +14,21 @@ export interface RunOptions extends StartOptions, StateOptions, Listeners {
   signal?: AbortSignal;
 }
 
+const exists = (runId: string) =>
+  new AdversarialError("run-exists", `There is a run "${runId}" already. Resume it, or choose another id.`);
+
+/** The folder for a new run. It is not made yet. */
+export function unusedDir(runId: string, options: StateOptions): string {
+  const dir = runDirOf(runId, options);
+  try {
+    if (readJournal(filesOf(dir).journal).events.length === 0) return dir;
+  } catch (cause) {
+    if (isAdversarialError(cause)) throw cause;
+    throw new AdversarialError("io-failed", `The run's folder ${dir} cannot be used: ${messageOf(cause)}`, { cause });
+  }
+  throw exists(runId);
+}
+
 /**
  * Runs a pipeline on this machine, to an ending. What is wrong before it starts is thrown, and then nothing was
  * started or stored. After that every ending is a result, also a failure.
@@ -25,15 +40,12 @@ export async function runPipeline<Input, Output>(
 ): Promise<RunResult<Output>> {
   const { stateDir, signal, onEvent, logger, runId = newRunId(), ...rest } = options;
   const definition = definitionOf(pipeline);
-  const dir = runDirOf(runId, { stateDir });
-  const exists = () =>
-    new AdversarialError("run-exists", `There is a run "${runId}" already. Resume it, or choose another id.`);
-  if (readJournal(filesOf(dir).journal).events.length > 0) throw exists();
+  const dir = unusedDir(runId, { stateDir });
   const { start, cast, grounds } = await preflight(definition, input, { ...rest, runId });
   cast.warnings.push(...(grounds?.warnings ?? []));
   const claim = claimRun(dir, runId);
   try {
-    if (claim.events.length > 0) throw exists();
+    if (claim.events.length > 0) throw exists(runId);
     const store = await RunStore.create(claim, start, { onEvent, logger });
     const replay = await Replay.of(definition, start, start.settings, []);
     // The output is what this pipeline's flow gave.

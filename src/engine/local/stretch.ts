@@ -5,9 +5,9 @@ import type { GitWorkspace } from "../../git/index.js";
 import type { Definition } from "../../pipeline/index.js";
 import { Runner } from "../../runner/index.js";
 import type { Cast } from "../cast.js";
-import { type Ending, endingOf, giveUp, patchOf, resultOf } from "../conclude.js";
+import { discardedOf, type Ending, endingOf, giveUp, patchOf, resultOf } from "../conclude.js";
 import type { EventBody, Revision } from "../events.js";
-import { type GitSite, redact, type Site } from "../perform/site.js";
+import type { GitSite, Site } from "../perform/site.js";
 import type { Replay } from "../replay/replay.js";
 import type { RunResult } from "../result.js";
 import { filesOf } from "../store/paths.js";
@@ -114,8 +114,14 @@ async function tidy({ bench, outside }: GitSite, { store, replay, cast }: Stretc
     if (ending.status === "approved" && !ending.landing && store.view.settings.strict) final = endingOf(thrown);
   });
   const savePatch = async () =>
-    writeFileAtomic(filesOf(store.dir).patch, redact(cast, await patchOf(replay, bench.repo)), { sync: false });
-  for (const chore of await Promise.allSettled([savePatch(), bench.close()])) {
+    writeFileAtomic(filesOf(store.dir).patch, await patchOf(replay, bench.repo, cast.providers), { sync: false });
+  // A throwaway that lost a race or threw has had no turn to give up its branch.
+  const close = async () => {
+    await bench.close();
+    if (final.status !== "approved" && final.status !== "rejected") return;
+    for (const { id, commit, hasBranch } of discardedOf(replay)) if (id && hasBranch) await bench.discard(id, commit);
+  };
+  for (const chore of await Promise.allSettled([savePatch(), close()])) {
     if (chore.status === "rejected") store.view.warnings.add(`Tidying up failed: ${messageOf(chore.reason)}`);
   }
   return final;

@@ -50,6 +50,7 @@ export async function askWorker(job: Seat, desk: Desk, prompt: string): Promise<
     await guard?.arm();
   };
   let provider = "";
+  let isAtWork = false;
   let output: Json = null;
 
   await clearDesk();
@@ -67,12 +68,18 @@ export async function askWorker(job: Seat, desk: Desk, prompt: string): Promise<
     timeoutMs: site.settings.timeoutMs,
     waitForLimits: site.settings.waitForLimits,
     outputDir: folderOf(job),
-    onActivity: (text) => site.emit({ type: "activity", call, seat, text: oneLine(text) }),
+    onActivity(text) {
+      site.emit({ type: "activity", call, seat, text: oneLine(text) });
+      // Between attempts it is a wait for a limit. Whoever reads the journal hours later must not take that for a hang.
+      if (!isAtWork && site.settings.waitForLimits)
+        site.emit({ type: "warning", message: `"${call}": ${oneLine(text)}.` });
+    },
     async beforeAttempt(worker) {
       if (provider) await clearDesk();
       // Another call may have taken the last of the budget meanwhile.
       checkBudget();
       provider = worker.provider;
+      isAtWork = true;
       await site.admit({ type: "attempt-started", call, role: name, seat, provider, family: worker.family });
     },
     async accept(text) {
@@ -90,6 +97,7 @@ export async function askWorker(job: Seat, desk: Desk, prompt: string): Promise<
       return undefined;
     },
     async afterAttempt({ provider, family, durationMs, usage, failure }) {
+      isAtWork = false;
       site.emit({ type: "attempt-finished", call, role: name, seat, provider, family, durationMs, usage, failure });
       if (!failure && usage.costUsd === null && site.settings.budget.maxCostUsd !== undefined) {
         site.emit({

@@ -2,7 +2,6 @@ import { abortedError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import { oneLine } from "../../base/text.js";
 import type { CallResult, Revision } from "../events.js";
-import { discardedRefOf } from "../names.js";
 import type { CallRequest } from "../replay/request.js";
 import type { Workbench } from "../workbench/workbench.js";
 import { writerOf } from "./desks.js";
@@ -37,14 +36,12 @@ export async function mergeNested(request: CallRequest<"merge">, site: Site, sig
   return { output: { conflicts: [], holds }, head: merged };
 }
 
-/** Removes a throwaway flow's branch. Its commit stays on a ref, so that its calls can be looked at and redone. */
 export async function discardBranch(request: CallRequest<"discard">, site: Site): Promise<CallResult> {
   const { bench, head } = gitFor(request, site);
   const { id } = request.flow;
   await bench.guard.check();
-  await bench.refs.set(discardedRefOf(site.start.runId, id), head.commit);
   await bench.checkouts.remove(`writer-${writerOf(id)}`);
-  await bench.dropBranch(id);
+  await bench.discard(id, head.commit);
   return {};
 }
 

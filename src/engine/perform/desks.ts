@@ -118,6 +118,10 @@ export function atWritersDesk<T>(job: DeskJob, work: (desk: Desk) => Promise<T>)
         bench.saved.add(checkout);
         return revision;
       },
+    }).catch(async (error) => {
+      // If this fails too, closing the workbench tries again.
+      if (!(await bench.guard.isTripped())) await bench.setAside(checkout, [head]).catch(() => {});
+      throw error;
     }),
   );
 }

@@ -50,7 +50,10 @@ export async function runGates(job: GateJob): Promise<GateReport> {
   const results: GateResult[] = [];
   const add = (result: GateResult) => {
     const [summary, details] = [redact(site, result.summary), redact(site, result.details)];
-    const kept = { ...result, summary, details, holds: result.holds.filter(isOpenIn(site)) };
+    const mask = (names: string[]) => names.map((name) => redact(site, name));
+    const { tests: all } = result;
+    const tests = all && { ...all, failed: mask(all.failed), skipped: mask(all.skipped), broken: mask(all.broken) };
+    const kept = { ...result, ...(tests && { tests }), summary, details, holds: result.holds.filter(isOpenIn(site)) };
     results.push(kept);
     site.emit({ type: "gate-finished", call: job.call, result: kept });
   };

@@ -45,6 +45,8 @@ async function tryLanding(request: CallRequest<"land">, job: GateJob, target: Ta
   const tipTree = tip === base.commit ? base.tree : await repo.treeOf(tip);
   const merged =
     tipTree === base.tree ? ({ ok: true, tree: head.tree } as const) : await mergeOnto(repo, base, tipTree, head.tree);
+  // Someone has merged the branch by hand, and resolved the conflict in their own way.
+  if (!merged.ok && (await repo.isAncestor(head.commit, tip))) return { status: "present", commit: tip };
   if (!merged.ok) {
     const paths = oneLine(merged.conflicts.join(", "), 500);
     throw blocked(

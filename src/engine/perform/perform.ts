@@ -1,7 +1,7 @@
 import { AdversarialError, isAdversarialError, messageOf } from "../../base/errors.js";
 import { copyJson, type Json } from "../../base/json.js";
 import { type Schema, validate } from "../../base/schema.js";
-import { type Definition, gatesOf, hasWriter } from "../../pipeline/index.js";
+import { changesTree, type Definition, gatesOf } from "../../pipeline/index.js";
 import type { CallRecord, CallResult } from "../events.js";
 import type { CallRequest } from "../replay/request.js";
 import { Paused } from "../result.js";
@@ -72,7 +72,7 @@ async function resultOf(request: CallRequest, site: Site, signal: AbortSignal): 
       const nested = declared(definition.pipelines, request.name);
       const output = await parsed(nested.input, request.input, `The input of "${request.call}"`);
       const gates = site.git && job(nested, output);
-      if (gates) await baselinesOf(hasWriter(nested) ? { ...gates, base: gates.commit } : gates);
+      if (gates) await baselinesOf(changesTree(nested) ? { ...gates, base: gates.commit } : gates);
       return { output };
     }
     case "gates":

@@ -29,26 +29,32 @@ export function staffOf(providers: ProviderRegistry | null, { roles }: Definitio
   return undefined;
 }
 
-/** A pipeline together with the roles elsewhere in the run that its own must be independent of. */
+/** A pipeline together with the roles elsewhere in the run that its own must differ from, whichever demands it. */
 export function withRivals(root: Definition, definition: Definition): Definition {
-  const everyRole = new Map(withNested(root).flatMap(({ roles }) => Object.entries(roles)));
+  const definitions = withNested(root);
+  const everyRole = new Map(definitions.flatMap(({ roles }) => Object.entries(roles)));
   const roles = { ...definition.roles };
-  for (const [name, { independentOf = [] }] of Object.entries(definition.roles)) {
-    for (const rival of independentOf) {
-      if (rival === name || !everyRole.has(rival)) {
-        const hint = suggest(
-          rival,
-          [...everyRole.keys()].filter((other) => other !== name),
-        );
-        const message = `The role "${name}" is independent of "${rival}", which is no other role of "${root.name}".${hint}`;
-        throw new AdversarialError("invalid-argument", message);
-      }
-      // With the roles whose providers it borrows.
-      for (let link: string | undefined = rival; link && !Object.hasOwn(roles, link); link = roles[link]?.defaultsTo) {
-        const role = everyRole.get(link);
-        if (role) roles[link] = { ...role, independentOf: [] };
-      }
+  const borrow = (name: string | undefined, independentOf: string[] = []) => {
+    const role = name === undefined || Object.hasOwn(roles, name) ? undefined : everyRole.get(name);
+    if (!name || !role) return;
+    roles[name] = { ...role, independentOf };
+    borrow(role.defaultsTo);
+  };
+  for (const other of definitions) {
+    // A name means the role of the same pipeline, if there is one.
+    const meansOurs = (rival: string) => Object.hasOwn(definition.roles, rival) && !Object.hasOwn(other.roles, rival);
+    for (const [name, { independentOf = [] }] of Object.entries(other.roles)) {
+      if (independentOf.some(meansOurs)) borrow(name, independentOf.filter(meansOurs));
     }
+  }
+  for (const [name, { independentOf = [] }] of Object.entries(definition.roles)) {
+    const unknown = independentOf.find((rival) => rival === name || !everyRole.has(rival));
+    if (unknown !== undefined) {
+      const others = [...everyRole.keys()].filter((other) => other !== name);
+      const message = `The role "${name}" is independent of "${unknown}", which is no other role of "${root.name}".`;
+      throw new AdversarialError("invalid-argument", message + suggest(unknown, others));
+    }
+    for (const rival of independentOf) borrow(rival);
   }
   return { ...definition, roles };
 }

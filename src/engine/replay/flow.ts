@@ -19,6 +19,8 @@ export interface FlowShared {
   calls: Calls;
   blockOn: Severity;
   flows: Flow[];
+  /** Everyone who has answered in any flow, once for each role and family. */
+  everyone: Map<string, Contributor>;
 }
 
 type Result<Kind extends CallKind> = Omit<CallResult, "output"> & { output: CallOutputs[Kind] };
@@ -42,6 +44,8 @@ export class Flow {
   /** Settles when every nested pipeline that was started so far has had its turn to merge. */
   merges: Promise<unknown> = Promise.resolve();
   head: Revision | null;
+  /** It is a throwaway, or inside one. */
+  isThrowaway: boolean;
   hasBranch = false;
   hasWritten = false;
   hasEnded = false;
@@ -62,6 +66,7 @@ export class Flow {
     this.ref = ref;
     this.input = input;
     this.head = head;
+    this.isThrowaway = definition.throwaway;
     this.ledger = new Ledger(shared.blockOn);
     const gates = gatesOf(definition, structuredClone(input));
     this.gated = { input: gates.map(([name, gate]) => [name, gate.config ?? null]), flowInput: input };
@@ -78,6 +83,17 @@ export class Flow {
   get holds(): Hold[] {
     const own = this.lastGates?.holds ?? [];
     return [...own, ...holdsBeyond(this.inheritedHolds, own)];
+  }
+
+  /** Those whose families count for independence: its own workers, and any of a role that only other pipelines have. */
+  get peers(): Contributor[] {
+    const others = [...this.shared.everyone.values()].filter(({ role }) => !Object.hasOwn(this.definition.roles, role));
+    return [...this.contributors, ...others];
+  }
+
+  credit(contributor: Contributor): void {
+    this.contributors.push(contributor);
+    this.shared.everyone.set(JSON.stringify([contributor.role, contributor.family]), contributor);
   }
 
   idOf(id: string): string {

@@ -1,6 +1,6 @@
 import { isRecord, type Json } from "../../base/json.js";
 import { count, oneLine } from "../../base/text.js";
-import { hasWriter, type Outcome } from "../../pipeline/index.js";
+import { changesTree, type Outcome } from "../../pipeline/index.js";
 import { contextOf, type Nest } from "./context.js";
 import type { Flow } from "./flow.js";
 
@@ -36,7 +36,7 @@ async function runAuthorsFunction(flow: Flow, nest: Nest): Promise<Verdict> {
 async function objection(flow: Flow): Promise<string | undefined> {
   const { isEmpty } = flow.change;
   if (flow.hasWritten && isEmpty) return "There is nothing to land: git shows no change.";
-  const lands = hasWriter(flow.definition) && !isEmpty && !flow.definition.throwaway;
+  const lands = changesTree(flow.definition) && !isEmpty && !flow.definition.throwaway;
   const audits = lands ? auditsOf(flow) : [];
   const findings = lands ? [flow, ...audits].flatMap(({ ledger }) => ledger.list()) : [];
   const blocking = findings.filter(({ blocks }) => blocks);
@@ -57,7 +57,7 @@ async function objection(flow: Flow): Promise<string | undefined> {
  * review or a gate into one must not make it optional.
  */
 function auditsOf({ children, change }: Flow): Flow[] {
-  const readers = children.filter((child) => !hasWriter(child.definition));
+  const readers = children.filter((child) => !changesTree(child.definition));
   const latest = new Set(new Map(readers.map((child) => [child.ref.path.at(-1), child])).values());
   const audits = readers.filter((child) => latest.has(child) || child.change.tree === change.tree);
   return audits.flatMap((audit) => [audit, ...auditsOf(audit)]);

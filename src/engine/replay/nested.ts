@@ -1,15 +1,15 @@
 import { AdversarialError } from "../../base/errors.js";
-import { hasWriter, type Outcome } from "../../pipeline/index.js";
+import { changesTree, type Outcome } from "../../pipeline/index.js";
 import { Flow } from "./flow.js";
 import { discard, markRejected, runFlow } from "./judge.js";
-import { type Contributor, holdsBeyond } from "./request.js";
+import { holdsBeyond } from "./request.js";
 import { afterChange } from "./roles.js";
 
 /** Runs a nested pipeline from its parent's current commit, and merges what it approves. */
 export function nest(parent: Flow, id: string, name: string, given: unknown): Promise<Outcome> {
   const definition = parent.definition.pipelines[name];
   if (!definition) throw new AdversarialError("invalid-flow", `There is no nested pipeline "${name}".`);
-  const writes = hasWriter(definition);
+  const writes = changesTree(definition);
   const merges = writes && !definition.throwaway;
   const earlierMerges = parent.merges;
   const run = async (): Promise<Outcome> => {
@@ -21,10 +21,8 @@ export function nest(parent: Flow, id: string, name: string, given: unknown): Pr
     const ref = { id: parent.idOf(id), path: [...parent.ref.path, name], base };
     const child = new Flow(parent.shared, definition, ref, parsed, head);
     parent.children.push(child);
-    // A role that it has itself starts afresh, unless it is there to judge what that role wrote.
-    const counts = (earlier: Contributor) =>
-      !Object.hasOwn(definition.roles, earlier.role) || (!writes && earlier.writes);
-    child.contributors.push(...parent.contributors.filter(counts));
+    child.isThrowaway ||= parent.isThrowaway;
+    if (!writes) child.contributors.push(...parent.contributors.filter((contributor) => contributor.writes));
     const verdict = await runFlow(child, nest);
     if (verdict.status === "rejected") await markRejected(child, verdict.reason);
     await discard(child);

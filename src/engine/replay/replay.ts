@@ -24,7 +24,7 @@ export class Replay {
   #ending: Decision | Failure | undefined;
 
   private constructor(definition: Definition, { input, origin }: RunStart, settings: Settings) {
-    const shared = { calls: this.calls, blockOn: settings.blockOn, flows: [] };
+    const shared = { calls: this.calls, blockOn: settings.blockOn, flows: [], everyone: new Map() };
     this.root = new Flow(
       shared,
       definition,

@@ -18,12 +18,12 @@ export async function callRole(
   role: RoleDefinition,
   input: Json | undefined,
 ): Promise<unknown> {
-  const { ledger, holds, contributors } = flow;
+  const { ledger, holds } = flow;
   const writes = role.writes === true;
   const tree = flow.change.tree;
   if (writes) ledger.leave(tree);
   flow.hasBranch ||= writes;
-  const body = { input, findings: ledger.list(), holds, contributors: [...contributors] };
+  const body = { input, findings: ledger.list(), holds, contributors: flow.peers };
   const {
     output,
     workers = [],
@@ -34,7 +34,7 @@ export async function callRole(
     throw error;
   });
   if (workers.length === 0) return output;
-  contributors.push(...workers.map((worker) => ({ ...worker, role: name, writes })));
+  for (const worker of workers) flow.credit({ ...worker, role: name, writes });
   if (writes) {
     flow.hasWritten = true;
     if (flow.change.tree !== tree) await afterChange(flow, id);

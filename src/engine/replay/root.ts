@@ -1,7 +1,7 @@
 import type { Json } from "../../base/json.js";
 import { oneLine } from "../../base/text.js";
 import type { Hold } from "../../gates/index.js";
-import { hasWriter } from "../../pipeline/index.js";
+import { changesTree } from "../../pipeline/index.js";
 import type { Pause } from "../result.js";
 import type { Flow } from "./flow.js";
 import { discard, markRejected, runFlow } from "./judge.js";
@@ -24,7 +24,7 @@ export async function runRoot(flow: Flow, confirm: boolean): Promise<Decision> {
     return { status: "rejected", reason, output };
   };
   if (verdict.status === "rejected") return reject(verdict.reason);
-  if (!hasWriter(flow.definition) || flow.change.isEmpty || flow.definition.throwaway)
+  if (!changesTree(flow.definition) || flow.change.isEmpty || flow.definition.throwaway)
     return { status: "approved", output, message: verdict.message };
 
   const ask = async (id: string, pause: Pause["kind"], input: string) =>

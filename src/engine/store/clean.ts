@@ -54,7 +54,10 @@ export async function cleanRuns(options: CleanOptions = {}): Promise<CleanResult
 async function cleanRun(run: StoredRun, { unlanded, dryRun }: CleanOptions): Promise<string | undefined> {
   const { runId, status, cwd } = run.state;
   const reason = status === "running" ? "it is running" : unlanded ? undefined : unlandedWork(run);
-  if (reason || dryRun) return reason;
+  if (reason) return reason;
+  if (run.engine === "temporal" && status !== "approved" && status !== "rejected")
+    return "it can still be resumed on its Temporal cluster, so give it up first (resume --reject)";
+  if (dryRun) return undefined;
   const claim = claimRun(run.dir, runId);
   try {
     if (claim.events.length !== run.events.length) return "it was resumed meanwhile";

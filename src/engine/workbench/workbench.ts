@@ -1,6 +1,6 @@
 import { type Checkout, type GitWorkspace, runGit } from "../../git/index.js";
 import type { EventBody, Revision } from "../events.js";
-import { branchOf, refsOf } from "../names.js";
+import { branchOf, discardedRefOf, rescuedRefOf } from "../names.js";
 import type { Settings } from "../settings.js";
 import { Checkouts, checkoutsIn } from "./checkouts.js";
 import { Guard } from "./guard.js";
@@ -54,6 +54,12 @@ export class Workbench {
     emit({ type: "warning", message: `${branchOf(runId, flowId)} is checked out in ${user}, so it was not deleted.` });
   }
 
+  /** Moves a throwaway flow's work off its branch. It stays on a ref, so that its calls can be looked at and redone. */
+  async discard(flowId: string, commit: string): Promise<void> {
+    await this.refs.set(discardedRefOf(this.#options.runId, flowId), commit);
+    await this.dropBranch(flowId);
+  }
+
   /** Before a resumed run goes on: sets aside what the last process left unrecorded. */
   async recover(): Promise<void> {
     await this.guard.check();
@@ -90,7 +96,7 @@ export class Workbench {
   }
 
   async #rescue(commit: string): Promise<void> {
-    const ref = `${refsOf(this.#options.runId)}/rescued/${(await this.repo.treeOf(commit)).slice(0, 12)}`;
+    const ref = rescuedRefOf(this.#options.runId, await this.repo.treeOf(commit));
     if (this.refs.under(ref).length === 0) await this.refs.set(ref, commit);
     this.#options.emit({ type: "work-rescued", ref });
   }

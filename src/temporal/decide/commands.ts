@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { AdversarialError, isAdversarialError } from "../../base/errors.js";
 import type { Replay, ResumableSettings, Settings } from "../../engine/index.js";
-import { changeSettings, endingOf, finalResult, readAnswer, recast, restore } from "../../engine/index.js";
+import { changeSettings, endingOf, finalResult, readAnswer, recast, reconcile, restore } from "../../engine/index.js";
 import { parseOptions } from "../options.js";
 import { readTexts } from "../remote/objects.js";
 import { FILES, plainError, REFS } from "../run/entry.js";
 import { endingsIn } from "../run/journal.js";
 import type { ResumeRequest, TurnInput } from "../workflow/protocol.js";
+import { meanwhileOf, rescueRewound } from "./meanwhile.js";
 import type { Turn } from "./turn.js";
 
 /** Anyone can send a signal by hand. */
@@ -71,12 +72,19 @@ async function resume(turn: Turn, request: ResumeRequest, isAdrift: boolean): Pr
   }
   if (finalResult(view, request.from)) return;
   const settings = changeSettings(view.settings, changes);
-  const { answer, rejection, acceptsTampering } = readAnswer(view, request);
-  const { replay, rewinds } = await restore(progress.definition, view, events, request.from);
+  const given = readAnswer(view, request);
+  const { answer, rejection, acceptsTampering } = await reconcile(
+    view,
+    given,
+    request.from !== undefined,
+    meanwhileOf(turn),
+  );
+  const { replay, records, rewinds } = await restore(progress.definition, view, events, request.from);
   const warnings = rejection !== undefined || replay.ending ? [] : await castWarnings(turn, replay, settings);
 
   turn.emit({ type: "run-resumed", settings, providers: null });
   for (const rewind of rewinds) turn.emit(rewind);
+  if (rewinds.length > 0) await rescueRewound(turn, records);
   for (const message of warnings) turn.emit({ type: "warning", message });
   const toleratedAt = acceptsTampering ? standing.tamperedAt : undefined;
   Object.assign(standing, { answer, toleratedAt, tamperedAt: undefined, halt: undefined, lost: [], deferred: [] });

@@ -1,6 +1,15 @@
 import { messageOf } from "../../base/errors.js";
 import type { Replay } from "../../engine/index.js";
-import { branchOf, type Ending, endingOf, giveUp, patchOf, resultOf } from "../../engine/index.js";
+import {
+  branchOf,
+  discardedOf,
+  discardedRefOf,
+  type Ending,
+  endingOf,
+  giveUp,
+  patchOf,
+  resultOf,
+} from "../../engine/index.js";
 import { FILES, REFS } from "../run/entry.js";
 import { benchAsItIs } from "../worker/bench.js";
 import type { Turn } from "./turn.js";
@@ -14,7 +23,7 @@ export async function conclude(turn: Turn, replay: Replay | undefined, refusal: 
   const warn = (message: string) => turn.emit({ type: "warning", message });
   if (replay) {
     try {
-      turn.files[FILES.patch] = await patchOf(replay, run.host.clone);
+      turn.files[FILES.patch] = await patchOf(replay, run.host.clone, run.host.providers);
     } catch (error) {
       warn(`Tidying up failed: ${messageOf(error)}`);
     }
@@ -39,6 +48,8 @@ async function rejection(turn: Turn, replay: Replay): Promise<Ending | undefined
   const { dir, runId, host } = turn.run;
   try {
     const bench = await benchAsItIs(dir, runId, host, turn.progress.recorded);
+    // This clone's branch is as old as the last call that ran here.
+    if (replay.root.hasBranch && replay.root.head) await bench.refs.set(bench.branchRef(""), replay.root.head.commit);
     const ending = await giveUp(replay, bench, turn.rejection);
     if (replay.root.head) turn.keep.push(replay.root.head.commit);
     return ending;
@@ -50,8 +61,8 @@ async function rejection(turn: Turn, replay: Replay): Promise<Ending | undefined
 /** The branches that a local run would leave: those of flows whose work was neither merged nor landed. */
 function branchesOf({ run }: Turn, { root }: Replay, ending: Ending): Record<string, string> {
   const isOnTarget = ending.status === "approved" && ending.landing !== undefined && ending.landing.status !== "kept";
-  const branches = root.shared.flows.flatMap(({ ref: { id }, hasBranch, head }) => {
-    const isGone = id === "" && isOnTarget;
+  const branches = root.shared.flows.flatMap(({ ref: { id }, hasBranch, isThrowaway, head }) => {
+    const isGone = id === "" ? isOnTarget : isThrowaway;
     return hasBranch && head && !isGone ? [[`refs/heads/${branchOf(run.runId, id)}`, head.commit]] : [];
   });
   return Object.fromEntries(branches);
@@ -69,4 +80,6 @@ async function publishBranches(turn: Turn, replay: Replay, ending: Ending): Prom
     else turn.emit({ type: "warning", message: `Someone else has pushed to ${ref}, so it was left as it is.` });
   }
   standing.branches = wanted;
+  for (const { id, commit } of discardedOf(replay))
+    turn.updates.push({ ref: discardedRefOf(run.runId, id), to: commit });
 }

@@ -14,14 +14,25 @@ export const shared = {
   test: { setupFiles: ["test/helpers/isolate.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
 };
 
-export default defineConfig({
+// Each of these has a script of its own, because it installs programs or takes minutes.
+const ELSEWHERE = [
+  "test/{agents,temporal,bench,crash,package,browser,projects}/**",
+  "**/node_modules/**",
+  "**/fixtures/**",
+];
+
+// These change PATH, modules or the clock. The others share a process, which saves loading the package for each file.
+const APART = ["test/{cli,runner,verifier}/*.test.ts", "test/snapshot/racy.test.ts", "test/git/open.test.ts"];
+
+const project = (name, include, exclude, isolate) => ({
   ...shared,
+  test: { ...shared.test, name, include, exclude: [...ELSEWHERE, ...exclude], isolate },
+});
+
+export default defineConfig({
   test: {
-    ...shared.test,
-    include: ["test/**/*.test.ts"],
     // The tests mostly wait for git and other processes, and the default leaves a small machine one worker.
     maxWorkers: availableParallelism() + 1,
-    // Each of these has a script of its own, because it installs programs or takes minutes.
-    exclude: ["test/{agents,temporal,bench,crash,package,browser,projects}/**", "**/node_modules/**", "**/fixtures/**"],
+    projects: [project("together", ["test/**/*.test.ts"], APART, false), project("apart", APART, [], true)],
   },
 });

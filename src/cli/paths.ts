@@ -30,6 +30,7 @@ export function workdirOf(io: Io, { workdir = "." }: { workdir?: string }): stri
 
 /** The file of `--out`, checked before any work is paid for. */
 export function outFileOf(io: Io, { out }: { out?: string }): string | undefined {
+  if (out === "-") throw usageError("--out needs a file. For stdout, use --json.");
   const path = out && pathOf(io, out);
   if (path && kindOf(path) === "folder") throw usageError(`--out names the folder ${path}. Name a file.`);
   return path;

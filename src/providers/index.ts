@@ -11,6 +11,7 @@ export { builtInAdapters, classifyFailure } from "./adapters/index.js";
 export type { Attempt, CallOptions, ProviderIdentity, Reply } from "./call/types.js";
 export type { ProjectDefaults } from "./config/defaults.js";
 export { parseDuration } from "./config/duration.js";
+export { projectConfig } from "./config/read.js";
 export type {
   ProviderConfig,
   ProviderContext,

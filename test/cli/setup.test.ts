@@ -102,3 +102,18 @@ test.each([
   writeFiles(dir, files);
   expect(await findCommands(dir)).toEqual(commands);
 });
+
+test("init in a subfolder does not hide the project's config", async () => {
+  install("claude", "codex");
+  const root = makeRepo({ "adversarial.yaml": "defaults: { confirm: true }\n", "sub/a.txt": "" });
+  expect((await cli(join(root, "sub"), ["init"])).out).toContain(`${join(root, "adversarial.yaml")} exists`);
+  expect(readdirSync(join(root, "sub"))).toEqual(["a.txt"]);
+});
+
+test("a CLI that cannot tell its version is passed over by init, and named by doctor", async () => {
+  install("claude", "gemini");
+  worker("exit 127", "codex", process.env.PATH.split(":")[0]);
+  const cwd = makeRepo();
+  expect((await cli(cwd, ["init", "--json"])).json.roles).toMatchObject({ dev: "claude", review: "gemini" });
+  expect((await cli(cwd, ["doctor"])).out).toContain("! codex: It did not tell its version");
+});

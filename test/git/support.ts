@@ -58,7 +58,8 @@ let bundle = "";
 
 /** Runs code that uses `GitWorkspace` and `Checkout` in a process group of its own. */
 export function inProcess(code) {
-  if (!bundle) {
+  // The last one went with the test file that made it.
+  if (!existsSync(bundle)) {
     bundle = join(tempDir(), "git.mjs");
     const entryPoints = [join(dirname(fileURLToPath(import.meta.url)), "../../src/git/index.ts")];
     const external = ["isomorphic-git", "execa", "p-limit"];

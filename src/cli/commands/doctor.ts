@@ -56,6 +56,9 @@ export default async function doctor(io: Io, flags: WorkerFlags & Values<typeof 
     ),
     await diagnose("repository", () => repository(cwd)),
     found ? { name: "agent CLIs", status: "ok", message: found } : warning("agent CLIs", "None is on the PATH."),
+    ...clis.flatMap(({ cli, version }) =>
+      version === null ? warning(cli, `It did not tell its version, so it may be broken. Try: ${cli} --version`) : [],
+    ),
     await diagnose("config", async () => {
       providers = withRoleFlags(io, flags, await findConfig(io, flags, cwd));
       if (providers) return providers.file ?? "from flags";
@@ -76,7 +79,13 @@ export default async function doctor(io: Io, flags: WorkerFlags & Values<typeof 
   );
   return {
     json: { ok, checks, clis },
-    lines: [...lines, "", ok ? `All is in order.${untried}` : `${count(problems(), "problem")} to mend.`],
+    lines: [
+      ...lines,
+      "",
+      ok
+        ? `${checks.some(({ status }) => status === "warning") ? "Nothing must be mended, but read the warnings." : "All is in order."}${untried}`
+        : `${count(problems(), "problem")} to mend.`,
+    ],
     exitCode: ok ? EXIT.ok : EXIT.usage,
   };
 }

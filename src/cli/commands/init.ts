@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "../../base/errors.js";
-import { ProviderRegistry } from "../../providers/index.js";
+import { ProviderRegistry, projectConfig } from "../../providers/index.js";
 import type { Values } from "../flags/flag.js";
 import type { INIT } from "../flags/tables.js";
 import { agentSkill } from "../init/agent-skill.js";
@@ -9,7 +9,7 @@ import { configText } from "../init/config-text.js";
 import { choosePair, type Pair } from "../init/pair.js";
 import { findCommands } from "../init/project.js";
 import type { Outcome } from "../outcome.js";
-import { kindOf, pathOf, workdirOf } from "../paths.js";
+import { pathOf, workdirOf } from "../paths.js";
 import { shellLine, table } from "../terminal/format.js";
 import type { Io } from "../terminal/io.js";
 import { type Line, toned } from "../terminal/print.js";
@@ -41,14 +41,15 @@ const CAUTIONS: Record<Pair["families"], string[]> = {
 
 async function writeConfig(io: Io, flags: Flags, cwd: string) {
   const [clis, defaults] = await Promise.all([ProviderRegistry.detect({ signal: io.signal }), findCommands(cwd)]);
-  const pair = choosePair(
-    clis.map(({ cli }) => cli),
-    flags,
-  );
+  // One that cannot even tell its version is the last resort.
+  const working = clis.filter(({ version }) => version !== null).map(({ cli }) => cli);
+  const pair = choosePair(working.length > 0 ? working : clis.map(({ cli }) => cli), flags);
+  const doubtful = [...new Set([pair.dev, pair.review])].filter((name) => !working.includes(name.replace(/:.*/s, "")));
   const path = join(cwd, "adversarial.yaml");
   const config = { path, written: create(path, configText(pair, defaults)) };
   const warnings = [
     ...CAUTIONS[pair.families],
+    ...doubtful.map((name) => `${name} is not installed, or did not tell its version.`),
     ...(defaults.testCmd ? [] : ["No test command was found. Set testCmd in the config."]),
   ];
   const rows = [
@@ -65,8 +66,8 @@ async function writeConfig(io: Io, flags: Flags, cwd: string) {
 
 export default async function init(io: Io, flags: Flags): Promise<Outcome> {
   const cwd = workdirOf(io, flags);
-  // A new adversarial.yaml would also hide one with another extension.
-  const existing = ["yaml", "yml", "json"].map((extension) => join(cwd, `adversarial.${extension}`)).find(kindOf);
+  // A new adversarial.yaml would hide one with another extension, or in a folder above.
+  const existing = await projectConfig(cwd);
   const made = existing ? undefined : await writeConfig(io, flags, cwd);
   const config = made?.json.config ?? { path: String(existing), written: false };
   const skillsDir = flags.agentSkillDir

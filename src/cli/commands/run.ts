@@ -1,7 +1,7 @@
 import { AdversarialError } from "../../base/errors.js";
 import { previewPipeline, runPipeline } from "../../engine/index.js";
 import { definitionOf, type Pipeline, withNested } from "../../pipeline/index.js";
-import type { GivenRunFlags } from "../flags/tables.js";
+import { type GivenRunFlags, LENSES } from "../flags/tables.js";
 import type { Outcome } from "../outcome.js";
 import { stateOf, workdirOf } from "../paths.js";
 import { attend } from "../run/attend.js";
@@ -37,9 +37,11 @@ export default async function run(io: Io, given: GivenRunFlags, [name = ""]: str
   refuseForeignFlags(name, given);
   const cwd = workdirOf(io, given);
   const config = await findConfig(io, given, cwd);
-  const flags = withDefaults(given, config?.defaults);
+  // The change under review may be a stranger's, so its code runs only when a flag says so.
+  const unasked = name === "code-review" ? { testCmd: undefined, buildCmd: undefined } : {};
+  const flags = withDefaults(given, { ...config?.defaults, ...unasked });
   // The pipeline's own schema checks it.
-  const input = (await inputOf(io, name, flags)) as never;
+  const input = (await inputOf(io, name, flags, definitionOf(pipeline).input)) as never;
   const providers = withRoleFlags(io, given, config);
   if (!providers && !flags.temporal) requireNoRoles(pipeline);
   const options = {
@@ -54,7 +56,10 @@ export default async function run(io: Io, given: GivenRunFlags, [name = ""]: str
 
   if (flags.dryRun) {
     const preview = await previewPipeline(pipeline, input, { ...options, providers });
-    const json = { ...preview, warnings: [...preview.warnings, ...warnings], input };
+    const lenses: unknown[] = Object(input).lenses ?? [];
+    const isIdle = (role: string) => name === "code-review" && LENSES.includes(role) && !lenses.includes(role);
+    const roles = preview.roles.filter((role) => !isIdle(role.name));
+    const json = { ...preview, roles, warnings: [...preview.warnings, ...warnings], input };
     return { json, lines: dryRun(json, options) };
   }
   return attend(io, flags, async (hear) => {

@@ -1,5 +1,8 @@
 import { GATES, OUT, SUBJECT } from "./tables.js";
 
+/** Of use only to a skill that lands something. */
+const LANDS = ["merge", "confirm", "allowChanges", "blockOn", "arbiter", "arbiterCmd"];
+
 const gates = Object.keys(GATES);
 
 /** The bundled skills, each with the flags that make its input. */
@@ -35,8 +38,9 @@ export type SkillName = keyof typeof SKILLS;
 
 export const isSkillName = (name: string): name is SkillName => Object.hasOwn(SKILLS, name);
 
-/** The input flags that this skill has no use for. A user's own skill takes only `--input`. */
+/** The flags that this skill has no use for. A user's own skill gets its input only from `--input`. */
 export function foreignFlags(skill: string): string[] {
   const takes = isSkillName(skill) ? SKILLS[skill].takes : ["input", "out"];
-  return Object.keys({ ...SUBJECT, ...GATES, ...OUT }).filter((key) => !takes.includes(key));
+  const landing = isSkillName(skill) && !skill.endsWith("-loop") ? LANDS : [];
+  return [...Object.keys({ ...SUBJECT, ...GATES, ...OUT }).filter((key) => !takes.includes(key)), ...landing];
 }

@@ -3,6 +3,8 @@ import { amount, choice, list, text, toggle, type Values, whole } from "./flag.j
 
 const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
 
+export const LENSES = ["architect", "inspector", "security", "performance", "test-skeptic"];
+
 export const OUTPUT = { json: toggle("print one JSON object on stdout") };
 
 export const STATE = { stateDir: text("<dir>", "where runs are stored") };
@@ -28,7 +30,7 @@ export const SUBJECT = {
   head: text("<rev>", "where the change ends (default: HEAD)"),
   uncommitted: toggle("the change ends at the working folder"),
   failOn: choice("<severity>", SEVERITIES, "exit with 3 from this severity"),
-  lens: list("<name>", "one more review: architect, inspector, security, performance, test-skeptic"),
+  lens: list("<name>", `one more review: ${LENSES.join(", ")}`),
   input: text("<json|file>", "the skill's input: JSON, a file of it, or - for stdin"),
 };
 

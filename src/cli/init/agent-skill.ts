@@ -15,7 +15,7 @@ one object with \`runId\`, \`status\`, \`reason\`, \`landed\`, \`branch\` and \`
 2. Write a spec that stands alone: the goal, the files concerned, what must not change, and how to tell that it works.
    The workers see nothing of this conversation. Keep the file outside the repository.
 3. Run \`${program} run code-loop --spec FILE --run-id ID --json\`. Add \`--no-merge\` unless the user wants the change on
-   the current branch. \`--dry-run\` checks everything and starts nothing.
+   the current branch. \`--dry-run\` shows the workers and gates, and starts nothing.
 4. A run takes minutes to hours, so start it in the background and poll \`${program} show ID --json\`.
 
 ## Other jobs

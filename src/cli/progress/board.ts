@@ -7,6 +7,8 @@ export interface Busy {
   kind: CallKind;
   name: string;
   since: number;
+  /** What it last waited for, with nobody at work. */
+  activity?: string;
   /** Who is at work, by seat. */
   seats: Map<number, { provider: string; activity?: string }>;
 }
@@ -49,7 +51,7 @@ export class Board {
         seats?.set(event.seat, { provider: event.provider });
         break;
       case "activity":
-        Object.assign(seats?.get(event.seat) ?? {}, { activity: event.text });
+        Object.assign(seats?.get(event.seat) ?? this.#busy.get(event.call) ?? {}, { activity: event.text });
         break;
       case "attempt-finished":
         seats?.delete(event.seat);

@@ -31,6 +31,8 @@ function finished({ call, kind, durationMs, workers = [], output, raised = [] }:
     return [toned("warn", oneLine(`! ${call.replace(/\/@reject$/, "")} was rejected: ${output}`, 400))];
   // A gate has its own line, and the rest of these are bookkeeping.
   if (["gates", "artifact", "reject", "discard", "pipeline"].includes(kind)) return [];
+  // An optional role that nobody fills.
+  if (kind === "role" && workers.length === 0) return [];
   const verdict = isRecord(output) && typeof output.verdict === "string" ? [oneLine(output.verdict, 40)] : [];
   const said = kind === "role" ? [...verdict, ...rulings(output)] : [];
   const facts = [workers.map(({ provider }) => provider).join(" + "), duration(durationMs), ...said].filter(Boolean);
@@ -90,9 +92,9 @@ export function describeForLog(event: RunEvent): Line[] {
   return doing ? [oneLine(`> ${event.call}: ${doing}`)] : [];
 }
 
-function busyRows({ call, kind, name, since, seats }: Busy, now: number): string[] {
+function busyRows({ call, kind, name, since, seats, activity: wait }: Busy, now: number): string[] {
   const head = `${call} ${duration(now - since)}`;
-  if (seats.size === 0) return [`${head}  ${DOING[kind] ?? name}`];
+  if (seats.size === 0) return [`${head}  ${wait ?? DOING[kind] ?? name}`];
   return [...seats.values()].map(
     ({ provider, activity }) => `${head}  ${name}, ${provider}${activity ? `: ${activity}` : ""}`,
   );

@@ -1,3 +1,4 @@
+import { type Schema, validate } from "../../base/schema.js";
 import { flagName } from "../flags/flag.js";
 import { foreignFlags, isSkillName, SKILLS, type SkillName } from "../flags/skills.js";
 import type { GivenRunFlags, RunFlags } from "../flags/tables.js";
@@ -11,7 +12,9 @@ export function refuseForeignFlags(skill: string, flags: GivenRunFlags): void {
   const foreign = foreignFlags(skill).find((key) => key in flags);
   if (!foreign) return;
   const wayOut = isSkillName(skill) ? `See run ${skill} --help.` : "Your own skill takes its input from --input.";
-  throw usageError(`${flagName(foreign)} does not apply to ${skill}. ${wayOut}`);
+  const instead = skill === "code-review" && foreign === "blockOn" ? "Use --fail-on." : wayOut;
+  const typed = Reflect.get(flags, foreign) === false ? flagName(foreign).replace("--", "--no-") : flagName(foreign);
+  throw usageError(`${typed} does not apply to ${skill}. ${instead}`);
 }
 
 async function specOf(io: Io, skill: SkillName, { spec, task }: RunFlags): Promise<string | undefined> {
@@ -21,9 +24,17 @@ async function specOf(io: Io, skill: SkillName, { spec, task }: RunFlags): Promi
   throw usageError(`${skill} needs a spec. Give --spec FILE, --spec - for stdin, or --task TEXT.`);
 }
 
+/** A skill whose fields all have defaults needs no `--input`. */
+async function emptyInput(skill: string, schema: Schema | undefined): Promise<unknown> {
+  if (!schema || (await validate(schema, undefined)).ok) return undefined;
+  if ((await validate(schema, {})).ok) return {};
+  throw usageError(`${skill} needs an input. Give it with --input, as JSON or a file of it.`);
+}
+
 /** A skill's input, which its own schema then checks. */
-export async function inputOf(io: Io, skill: string, flags: RunFlags): Promise<unknown> {
-  if (!isSkillName(skill)) return flags.input === undefined ? undefined : readJson(io, flags.input, "input");
+export async function inputOf(io: Io, skill: string, flags: RunFlags, schema: Schema | undefined): Promise<unknown> {
+  if (!isSkillName(skill))
+    return flags.input === undefined ? emptyInput(skill, schema) : readJson(io, flags.input, "input");
   const taken: RunFlags = Object.fromEntries(
     Object.entries(flags).filter(([key]) => SKILLS[skill].takes.includes(key)),
   );

@@ -51,7 +51,10 @@ function afterPause(result: RunResult, budget: Budget, { resume }: Commands): St
     case "budget":
       return [["Go on with a larger budget", resume(runId, ...largerBudget(budget, result))]];
     case "landing":
-      return [["Clear the way, then land", resume(runId)]];
+      return [
+        ["Clear the way, then land", resume(runId)],
+        ["Or end the run, if you merge its branch by hand", reject],
+      ];
     default:
       return [["Go on; no finished call is repeated", resume(runId)]];
   }
@@ -60,10 +63,12 @@ function afterPause(result: RunResult, budget: Budget, { resume }: Commands): St
 function afterDraft({ pipeline, status }: RunResult, run: StoredRun, commands: Commands): Step[] {
   const file = commands.out ?? run.artifacts.at(-1)?.path;
   if (status !== "approved" || !file) return [];
-  if (pipeline === "spec") return [["Read it, then build it", commands.of("run", "code-loop", "--spec", file)]];
+  if (pipeline === "spec")
+    return [["Read it, then build it", commands.run(run.state.cwd, "code-loop", "--spec", file)]];
   if (pipeline !== "plan") return [];
+  const purpose = commands.spec ? "Read it, then build it" : "Read it, then build it, with your spec's file for SPEC";
   return [
-    ["Read it, then build it from the same spec", commands.of("run", "plan-loop", "--plan", file, "--spec", "SPEC")],
+    [purpose, commands.run(run.state.cwd, "plan-loop", "--plan", file, ...(commands.spec ?? ["--spec", "SPEC"]))],
   ];
 }
 
@@ -75,7 +80,7 @@ export function nextSteps(result: RunResult, run: StoredRun | undefined, command
   const view = RunView.of(run?.events ?? []);
   const git = (...words: string[]) => commands.git(view?.start.cwd ?? ".", ...words);
   const isLocal = run?.engine !== "temporal";
-  const isUnlanded = isLocal && branch && branch !== target && base && commit !== base;
+  const isUnlanded = isLocal && branch && branch !== target && base && commit !== base && run?.patch !== "";
   const diff: Step[] = isUnlanded ? [["See the change", git("diff", `${short(base)}..${branch}`)]] : [];
   if (status === "paused") return [...diff, ...afterPause(result, view?.settings.budget ?? {}, commands)];
   if (status === "failed") {

@@ -28,6 +28,15 @@ async function projectFolders(cwd: string): Promise<string[]> {
   return [cwd];
 }
 
+/** The config that a project has in `cwd` or above it. */
+export async function projectConfig(cwd: string): Promise<string | undefined> {
+  const files = (await projectFolders(cwd)).flatMap((dir) =>
+    EXTENSIONS.map((extension) => join(dir, `adversarial.${extension}`)),
+  );
+  for (const file of files) if (await exists(file)) return file;
+  return undefined;
+}
+
 export async function discoverConfig(cwd: string): Promise<string> {
   const named = process.env.ADVERSARIAL_PROVIDER_CONFIG?.trim();
   if (named) {

@@ -39,6 +39,7 @@ const STOPPED: Label = { text: "stopped", tone: "warn" };
 function outcomeOf(record: CallRecord, history: History): Label | undefined {
   if (record.type === "call-failed") return { text: "failed", tone: "bad" };
   if (!history.isLive(record)) return { text: "redone", tone: "quiet" };
+  if (record.kind === "role" && record.output === null && !record.workers) return { text: "skipped", tone: "quiet" };
   const conflicts = record.kind === "merge" && isRecord(record.output) && record.output.conflicts;
   return Array.isArray(conflicts) && conflicts.length > 0 ? { text: "conflict", tone: "bad" } : undefined;
 }

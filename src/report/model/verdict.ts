@@ -14,7 +14,7 @@ export interface Verdict extends Label {
 }
 
 export const commandFor = (verb: string, runId: string, flags = ""): string =>
-  `npx adversarial-kit ${verb} ${runId} ${flags}`.trim();
+  `adversarial-kit ${verb} ${runId} ${flags}`.trim();
 
 function afterPause({ kind, resumeAt }: Pause, resume: (text: string, flags?: string) => NextStep): NextStep[] {
   const answer = (yes: string, no: string) => [resume(yes, "--approve"), resume(no, "--reject")];

@@ -21,7 +21,9 @@ const inline = (text: string) =>
   plainText(text)
     .replace(/\s+/g, " ")
     .trim()
-    .replace(/[\\`*_[\]<>&~]/g, "\\$&");
+    .replace(/[\\`*_[\]<>&~]/g, "\\$&")
+    // GitHub finds mentions and references after it has parsed escapes, but never in code.
+    .replace(/[@#]\w[\w/-]*/g, (word) => `\`${word}\``);
 
 const block = (text: string) => quoted(plainText(text));
 

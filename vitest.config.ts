@@ -14,15 +14,28 @@ export const shared = {
   test: { setupFiles: ["test/helpers/isolate.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
 };
 
+/** What `npm run test:e2e` runs. */
+export const END_TO_END = [
+  "test/{projects,examples}/*.test.ts",
+  "test/cli/{process,run,stored,refusals}.test.ts",
+  "test/testing/probe.test.ts",
+];
+
 // Each of these has a script of its own, because it installs programs or takes minutes.
 const ELSEWHERE = [
-  "test/{agents,temporal,bench,crash,package,browser,projects}/**",
+  "test/{agents,temporal,bench,crash,package,browser}/**",
+  ...END_TO_END,
   "**/node_modules/**",
   "**/fixtures/**",
 ];
 
-// These change PATH, modules or the clock. The others share a process, which saves loading the package for each file.
-const APART = ["test/{cli,runner,verifier}/*.test.ts", "test/snapshot/racy.test.ts", "test/git/open.test.ts"];
+// These change PATH, modules or the clock, or grow a heap that would slow every later fork. The others share a
+// process, which saves loading the package for each file.
+const APART = [
+  "test/{cli,runner,verifier,api,json,report}/*.test.ts",
+  "test/snapshot/racy.test.ts",
+  "test/git/open.test.ts",
+];
 
 const project = (name, include, exclude, isolate) => ({
   ...shared,

@@ -6,13 +6,9 @@ import { APPROVE } from "../helpers/loop.js";
 import { git, makeRepo, writeFiles } from "../helpers/repo.js";
 import { BLOCKER, dev, ending, part, review, writesItsName } from "./parts.js";
 
-test("a nested audit's blocker outlives an unreviewed change", async () => {
-  const audit = Pipeline.define("audit")
-    .roles({ review })
-    .flow(async ({ roles, approve, reject }) =>
-      (await roles.review("review", "it")).verdict === "APPROVE" ? approve() : reject("No"),
-    );
-  const outer = Pipeline.define("outer")
+/** Answers a rejection with an unrelated change, and approves. */
+const dodging = (audit) =>
+  Pipeline.define("outer")
     .roles({ dev })
     .pipelines({ audit })
     .flow(async ({ roles, pipelines, approve }) => {
@@ -20,6 +16,14 @@ test("a nested audit's blocker outlives an unreviewed change", async () => {
       if ((await pipelines.audit("audit")).status === "rejected") await roles.dev("fix", "unrelated");
       return approve();
     });
+
+test("a nested audit's blocker outlives an unreviewed change", async () => {
+  const audit = Pipeline.define("audit")
+    .roles({ review })
+    .flow(async ({ roles, approve, reject }) =>
+      (await roles.review("review", "it")).verdict === "APPROVE" ? approve() : reject("No"),
+    );
+  const outer = dodging(audit);
   const result = await runPipeline(outer, undefined, {
     cwd: makeRepo(),
     providers: scriptedProviders({ dev: writesItsName(), review: scripted(BLOCKER) }),
@@ -34,14 +38,7 @@ test("a nested audit's red gate outlives a change that it has not seen", async (
   const audit = Pipeline.define("audit")
     .gates({ lint: commandGate("test ! -f a.txt") })
     .flow(async ({ approve }) => approve());
-  const outer = Pipeline.define("outer")
-    .roles({ dev })
-    .pipelines({ audit })
-    .flow(async ({ roles, pipelines, approve }) => {
-      await roles.dev("build", "a");
-      if ((await pipelines.audit("audit")).status === "rejected") await roles.dev("fix", "unrelated");
-      return approve();
-    });
+  const outer = dodging(audit);
   const result = await runPipeline(outer, undefined, {
     cwd: makeRepo(),
     providers: scriptedProviders({ dev: writesItsName() }),

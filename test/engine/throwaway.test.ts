@@ -26,6 +26,16 @@ const plant = Pipeline.define("plant", { throwaway: true, advisoryGates: true })
     return approve((await gates("check")).results[0].tests);
   });
 
+const buildThen = (audit) =>
+  Pipeline.define("outer")
+    .roles({ dev })
+    .pipelines({ audit })
+    .flow(async ({ roles, pipelines, approve }) => {
+      await roles.dev("build", "a");
+      await pipelines.audit("audit");
+      return approve();
+    });
+
 test("only a throwaway pipeline's outcome comes back, and it tells a failed test from a broken file", async () => {
   const outer = Pipeline.define("outer")
     .roles({ dev })
@@ -91,14 +101,7 @@ test("an audit that nests a throwaway still sees its parent's change, and binds 
     .roles({ review: role({ ...review.options, prompt: (_input, { diff }) => diff }) })
     .pipelines({ plant })
     .flow(async ({ roles, approve }) => approve(await roles.review("review")));
-  const outer = Pipeline.define("outer")
-    .roles({ dev })
-    .pipelines({ audit })
-    .flow(async ({ roles, pipelines, approve }) => {
-      await roles.dev("build", "a");
-      await pipelines.audit("audit");
-      return approve();
-    });
+  const outer = buildThen(audit);
   const reviewer = scripted(BLOCKER);
   const providers = scriptedProviders({ dev: writesItsName(), review: reviewer, planter: scripted() });
   expect(ending(await runPipeline(outer, undefined, { cwd: makeRepo(PROJECT), providers }))).toMatch(
@@ -131,14 +134,7 @@ const auditedBy = (independentOf) => {
   const audit = Pipeline.define("audit")
     .roles({ review: role({ ...review.options, independentOf }) })
     .flow(async ({ roles, approve }) => approve(await roles.review("review", "it")));
-  return Pipeline.define("outer")
-    .roles({ dev })
-    .pipelines({ audit })
-    .flow(async ({ roles, pipelines, approve }) => {
-      await roles.dev("build", "a");
-      await pipelines.audit("audit");
-      return approve();
-    });
+  return buildThen(audit);
 };
 
 test("a role can be independent of one in another pipeline, also after a fallback", async () => {

@@ -73,19 +73,15 @@ export default async function doctor(io: Io, flags: WorkerFlags & Values<typeof 
     if (problems() === 0) checks.push(...(await readiness(io, cwd, providers)));
   }
   const ok = problems() === 0;
+  const hasWarning = checks.some(({ status }) => status === "warning");
+  const order = hasWarning ? "Nothing must be mended, but read the warnings." : "All is in order.";
   const untried = flags.call ? "" : " No provider was called: --call also tries each one's login.";
   const lines = checks.map(({ name, status, message }) =>
     toned(MARKS[status][0], `${MARKS[status][1]} ${name}: ${message}`),
   );
   return {
     json: { ok, checks, clis },
-    lines: [
-      ...lines,
-      "",
-      ok
-        ? `${checks.some(({ status }) => status === "warning") ? "Nothing must be mended, but read the warnings." : "All is in order."}${untried}`
-        : `${count(problems(), "problem")} to mend.`,
-    ],
+    lines: [...lines, "", ok ? order + untried : `${count(problems(), "problem")} to mend.`],
     exitCode: ok ? EXIT.ok : EXIT.usage,
   };
 }

@@ -71,7 +71,7 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
   });
   const given = readAnswer(view, options);
   await Runner.stopSurvivors(filesOf(claim.dir).processes);
-  const { replay, records, rewinds } = await restore(definition, view, claim.events, from);
+  const { replay, recorded, rewinds } = await restore(definition, view, claim.events, from);
   const repo = view.start.origin && (await GitWorkspace.open(view.start.cwd));
   const { acceptsTampering, ...answered } = repo
     ? await reconcile(view, given, from !== undefined, await meanwhileIn(repo, view))
@@ -91,7 +91,6 @@ async function resume(definition: Definition, claim: Claim, view: RunView, optio
     store.close();
     throw error;
   }
-  const recorded = records.flatMap((record) => (record.type === "call-finished" && record.head) || []);
   return runStretch({ definition, replay, store, cast, repo, signal, recorded, ...answered });
 }
 

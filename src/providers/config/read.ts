@@ -28,14 +28,17 @@ async function projectFolders(cwd: string): Promise<string[]> {
   return [cwd];
 }
 
-/** The config that a project has in `cwd` or above it. */
-export async function projectConfig(cwd: string): Promise<string | undefined> {
-  const files = (await projectFolders(cwd)).flatMap((dir) =>
-    EXTENSIONS.map((extension) => join(dir, `adversarial.${extension}`)),
-  );
-  for (const file of files) if (await exists(file)) return file;
+const projectStems = async (cwd: string) => (await projectFolders(cwd)).map((dir) => join(dir, "adversarial"));
+
+async function firstConfig(stems: readonly string[]): Promise<string | undefined> {
+  for (const file of stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))) {
+    if (await exists(file)) return file;
+  }
   return undefined;
 }
+
+/** The config that a project has in `cwd` or above it. */
+export const projectConfig = async (cwd: string): Promise<string | undefined> => firstConfig(await projectStems(cwd));
 
 export async function discoverConfig(cwd: string): Promise<string> {
   const named = process.env.ADVERSARIAL_PROVIDER_CONFIG?.trim();
@@ -45,13 +48,9 @@ export async function discoverConfig(cwd: string): Promise<string> {
     throw new AdversarialError("invalid-config", `ADVERSARIAL_PROVIDER_CONFIG names ${file}, which does not exist.`);
   }
   const homes = new Set([process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), join(homedir(), ".config")]);
-  const stems = [
-    ...(await projectFolders(cwd)).map((dir) => join(dir, "adversarial")),
-    ...[...homes].map((dir) => join(dir, "adversarial", "providers")),
-  ];
-  for (const file of stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))) {
-    if (await exists(file)) return file;
-  }
+  const stems = [...(await projectStems(cwd)), ...[...homes].map((dir) => join(dir, "adversarial", "providers"))];
+  const file = await firstConfig(stems);
+  if (file) return file;
   const looked = stems.map((stem) => `${stem}.yaml`).join(", ");
   throw new AdversarialError(
     "invalid-config",

@@ -79,12 +79,12 @@ async function resume(turn: Turn, request: ResumeRequest, isAdrift: boolean): Pr
     request.from !== undefined,
     meanwhileOf(turn),
   );
-  const { replay, records, rewinds } = await restore(progress.definition, view, events, request.from);
+  const { replay, recorded, rewinds } = await restore(progress.definition, view, events, request.from);
   const warnings = rejection !== undefined || replay.ending ? [] : await castWarnings(turn, replay, settings);
 
   turn.emit({ type: "run-resumed", settings, providers: null });
   for (const rewind of rewinds) turn.emit(rewind);
-  if (rewinds.length > 0) await rescueRewound(turn, records);
+  if (rewinds.length > 0) await rescueRewound(turn, recorded);
   for (const message of warnings) turn.emit({ type: "warning", message });
   const toleratedAt = acceptsTampering ? standing.tamperedAt : undefined;
   Object.assign(standing, { answer, toleratedAt, tamperedAt: undefined, halt: undefined, lost: [], deferred: [] });

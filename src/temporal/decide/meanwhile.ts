@@ -1,5 +1,5 @@
 import { isRecord } from "../../base/json.js";
-import { type CallRecord, type Meanwhile, rescuedRefOf } from "../../engine/index.js";
+import { type Meanwhile, type Revision, rescuedRefOf } from "../../engine/index.js";
 import type { Turn } from "./turn.js";
 
 /** A landing and its record go in one push, so the journal knows of every landing. */
@@ -22,10 +22,9 @@ export function meanwhileOf({ progress, standing, run }: Turn): Meanwhile {
 }
 
 /** Sets aside what the run's branches hold beyond the records that still count, before they are overwritten. */
-export async function rescueRewound(turn: Turn, records: readonly CallRecord[]): Promise<void> {
+export async function rescueRewound(turn: Turn, recorded: readonly Revision[]): Promise<void> {
   const { run, standing, progress } = turn;
-  const heads = records.flatMap((record) => (record.type === "call-finished" && record.head?.commit) || []);
-  const known = new Set([progress.view.start.origin?.head.commit, ...heads]);
+  const known = new Set([progress.view.start.origin?.head.commit, ...recorded.map(({ commit }) => commit)]);
   for (const commit of Object.values(standing.branches).filter((tip) => !known.has(tip))) {
     const ref = rescuedRefOf(run.runId, await run.host.clone.treeOf(commit));
     if (progress.view.rescuedRefs.has(ref)) continue;

@@ -10,6 +10,7 @@ test.each([
   ["code-review --block-on major", "Use --fail-on."],
   ["code-review --no-merge", "--no-merge does not apply"],
   ["spec --task x --confirm", "--confirm does not apply"],
+  ["spec --task x --dev-cmd cat --review-cmd cat --out -", "--out needs a file"],
 ])("run %s is refused, not ignored", async (line, words) => {
   expect(await cli(makeRepo(), ["run", ...line.split(" ")])).toMatchObject({
     code: 2,

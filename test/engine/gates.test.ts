@@ -121,3 +121,22 @@ test("a judge hears of changed instruction files, though the flow has run no gat
   });
   expect(review.calls[0].prompt).toContain("AGENTS.md");
 });
+
+test("a provider's secret in a test's name is masked in the gate's result", async () => {
+  vi.stubEnv("TEST_AGENT_KEY", "sk-dummy-0123456789abcdef");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const names = [process.env.TEST_AGENT_KEY];
+  const leaky = Pipeline.define("leaky")
+    .gates({ test: () => ({ passed: true, tests: { passed: 0, failed: names, skipped: names, broken: names } }) })
+    .flow(async ({ approve }) => approve());
+  const { gates } = await runPipeline(leaky, undefined, {
+    cwd: makeRepo(),
+    providers: { roles: { dev: { cmd: "cat" } } },
+  });
+  expect(gates[0].tests).toEqual({
+    passed: 0,
+    failed: ["[redacted]"],
+    skipped: ["[redacted]"],
+    broken: ["[redacted]"],
+  });
+});
